@@ -82,6 +82,7 @@ func (p *project) resolve(n *node) {
 	for i, outcome := range outcomes {
 		n.addStatements(n.jobs[i], outcome)
 		n.addGaps(n.jobs[i], outcome)
+		n.addErrors(n.jobs[i], outcome)
 		n.addPresumed(n.jobs[i], outcome)
 	}
 	if len(outcomes) > 0 {

@@ -56,6 +56,9 @@ type Action struct {
 	// Incomplete marks an action that touches an object whose metadata could not be
 	// read. Lineage that it no longer shows may still be true.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Errors and UnknownFunctions are in the order of the text. A disabled action has none.
+	Errors           []Error           `json:"errors,omitempty"`
+	UnknownFunctions []UnknownFunction `json:"unknownFunctions,omitempty"`
 
 	// Source is the compiled action. It and Statements are absent from a stored result.
 	Source     *dataform.Action `json:"-"`

@@ -83,7 +83,11 @@ func (r *resolver) createTemporary(path googlesql.Path, rel relation, ifNotExist
 
 // create builds a stored table from a relation. With keep, the columns that it has stay.
 func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
-	columns := r.tableColumns(r.columnsOf(rel, googlesql.Ident{Pos: r.statement}), t.Fields, true)
+	columns := r.columnsOf(rel, googlesql.Ident{Pos: r.statement})
+	if !keep {
+		r.checkNamed(columns)
+	}
+	columns = r.tableColumns(columns, t.Fields, true)
 	r.write(t, r.recordValue(columns), rel.rows)
 
 	table := &Table{Name: t.Name, Type: typ, Fields: r.describe(columns, 0)}

@@ -72,6 +72,9 @@ type Outcome struct {
 	// Dynamic holds the position of each EXECUTE IMMEDIATE.
 	Dynamic []googlesql.Pos
 	Gaps    []Gap
+	Errors  []Error
+	// UnknownFunctions are the calls of names that could only be built-in, and are not known to be.
+	UnknownFunctions []UnknownFunction
 }
 
 // Read is a stored table, or a model, that a statement reads.
