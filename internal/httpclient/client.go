@@ -1,23 +1,27 @@
 // Package httpclient is the HTTP client for services that have no Go library of
-// their own. It adds to go-retryablehttp what a careful writer needs: a rate limit
-// on attempts, requests that must not be repeated, and credentials that stay with
-// their host. Bodies are whole byte slices, so a reply that breaks off is retried
-// like any other fault and callers have nothing to close.
+// their own. It has what a careful writer needs: retries, a rate limit on attempts,
+// requests that must not be repeated, and credentials that stay with their host.
+// Bodies are whole byte slices, so a reply that breaks off is retried like any other
+// fault and callers have nothing to close.
 package httpclient
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/url"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
+	"golang.org/x/time/rate"
+)
+
+const (
+	maxReply        = 256 << 20
+	idleConnections = 64
 )
 
 // Options tune a [Client]. The zero value of each field means its default.
@@ -38,24 +42,28 @@ type Options struct {
 
 // Client sends requests. It is safe for concurrent use.
 type Client struct {
-	repeatable, once *retryablehttp.Client
+	options Options
+	http    *http.Client
+	limiter *rate.Limiter
 }
 
 // New returns a client with its own connections and rate limit.
 func New(o Options) *Client {
-	shared := &http.Client{Transport: newTransport(o), CheckRedirect: checkRedirect}
-	with := func(policy retryablehttp.CheckRetry) *retryablehttp.Client {
-		return &retryablehttp.Client{
-			HTTPClient:   shared,
-			RetryMax:     cmp.Or(o.Attempts, 5) - 1,
-			RetryWaitMin: cmp.Or(o.MinWait, 500*time.Millisecond),
-			RetryWaitMax: cmp.Or(o.MaxWait, 30*time.Second),
-			CheckRetry:   policy,
-			Backoff:      backoff,
-			ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	o.Timeout, o.Attempts = cmp.Or(o.Timeout, time.Minute), cmp.Or(o.Attempts, 5)
+	o.MinWait, o.MaxWait = cmp.Or(o.MinWait, 500*time.Millisecond), cmp.Or(o.MaxWait, 30*time.Second)
+	if o.Transport == nil {
+		o.Transport = &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			ForceAttemptHTTP2:   true,
+			MaxIdleConnsPerHost: idleConnections,
+			IdleConnTimeout:     30 * time.Second,
 		}
 	}
-	return &Client{repeatable: with(retryPassingFaults), once: with(retryWithoutEffect)}
+	return &Client{
+		options: o,
+		http:    &http.Client{Transport: o.Transport, CheckRedirect: checkRedirect},
+		limiter: rate.NewLimiter(cmp.Or(rate.Limit(o.RequestsPerSecond), rate.Inf), 1),
+	}
 }
 
 // Request is what to send.
@@ -72,41 +80,63 @@ type Request struct {
 // Do sends the request and returns the body of a 2xx reply. Any other reply is a
 // [*StatusError]. No error shows the URL's query, a header or a body.
 func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
-	var content any // an empty slice would go out chunked, which simple servers and proxies cannot read
-	if len(r.Body) > 0 {
-		content = r.Body
-	}
-	req, err := retryablehttp.NewRequestWithContext(ctx, r.Method, r.URL, content)
+	req, err := http.NewRequestWithContext(ctx, r.Method, r.URL, bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, fmt.Errorf("building a %s request: %w", r.Method, withoutURL(err))
 	}
 	if r.Header != nil {
 		req.Header = r.Header
 	}
-	client := c.repeatable
-	if r.Once {
-		client = c.once
-	}
-	body, err := read(client.Do(req))
+	body, err := c.retry(req, r.Once)
 	if err == nil {
 		return body, nil
 	}
 	if r.Once && mayHaveActed(err) {
 		err = fmt.Errorf("%w; %w", err, ErrUnsure)
 	}
-	return nil, fmt.Errorf("%s %s://%s%s: %w", r.Method, req.URL.Scheme, req.URL.Host, req.URL.Path, err)
+	return nil, fmt.Errorf("%s %s://%s%s: %w", req.Method, req.URL.Scheme, req.URL.Host, req.URL.Path, err)
 }
 
-func read(resp *http.Response, err error) ([]byte, error) {
+// attempt waits for its turn under the rate limit, and then has Timeout to get the whole reply.
+func (c *Client) attempt(req *http.Request) ([]byte, error) {
+	if c.limiter.Wait(req.Context()) != nil {
+		return nil, cmp.Or(context.Cause(req.Context()), errNoTurn)
+	}
+	ctx, cancel := context.WithTimeout(req.Context(), c.options.Timeout)
+	defer cancel()
+	body, err := c.send(req.WithContext(ctx))
+	if err != nil && ctx.Err() != nil && req.Context().Err() == nil {
+		// Not context.DeadlineExceeded, which callers would take for their own deadline.
+		return nil, fmt.Errorf("%w within %s", ErrNoReply, c.options.Timeout)
+	}
+	return body, err
+}
+
+func (c *Client) send(req *http.Request) ([]byte, error) {
+	req.Body, _ = req.GetBody() // a copy of bytes cannot fail
+	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	if err == nil && resp.StatusCode/100 != 2 {
-		return nil, &StatusError{Status: resp.StatusCode, Body: body}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("reading the reply: %w", err)
+	case len(body) > maxReply:
+		return nil, errTooLarge
+	case resp.StatusCode/100 != 2:
+		return nil, &StatusError{Status: resp.StatusCode, Body: body, retryAfter: resp.Header.Get("Retry-After")}
+	case isWebPage(body):
+		return nil, ErrWebPage
 	}
-	return body, err
+	return body, nil
+}
+
+// isWebPage goes by the body, since many frameworks label even an empty reply text/html.
+// None of the services that we call answers with markup.
+func isWebPage(body []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(body, "\ufeff \t\r\n"), []byte("<"))
 }
 
 // withoutURL drops the URL that net/http and net/url put in errors, as it may hold a key.
@@ -115,38 +145,4 @@ func withoutURL(err error) error {
 		return e.Err
 	}
 	return err
-}
-
-func retryPassingFaults(ctx context.Context, resp *http.Response, err error) (bool, error) {
-	if errors.Is(err, ErrRedirect) || errors.Is(err, errTooLarge) || errors.Is(err, errNoTurn) {
-		return false, nil
-	}
-	if err == nil && resp.StatusCode == http.StatusRequestTimeout {
-		return true, nil
-	}
-	return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
-}
-
-func retryWithoutEffect(ctx context.Context, resp *http.Response, err error) (bool, error) {
-	// Even a 503 is unsure: a gateway sends one when the service dies after its write.
-	throttled := err == nil && resp.StatusCode == http.StatusTooManyRequests
-	return ctx.Err() == nil && (throttled || neverConnected(err)), nil
-}
-
-func mayHaveActed(err error) bool {
-	if status := Status(err); status != 0 {
-		return status >= http.StatusInternalServerError
-	}
-	return !neverConnected(err) && !errors.Is(err, errNoTurn)
-}
-
-func neverConnected(err error) bool {
-	e, ok := errors.AsType[*net.OpError](err)
-	return ok && (e.Op == "dial" || e.Op == "proxyconnect")
-}
-
-// backoff adds jitter only upwards, so that a retry never comes before Retry-After.
-func backoff(minWait, maxWait time.Duration, attempt int, resp *http.Response) time.Duration {
-	wait := min(max(retryablehttp.DefaultBackoff(minWait, maxWait, attempt, resp), minWait), maxWait)
-	return min(wait+rand.N(wait/2+1), maxWait)
 }

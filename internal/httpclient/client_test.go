@@ -291,3 +291,37 @@ func TestParseURL(t *testing.T) {
 		}
 	}
 }
+
+func TestWebPageIsNoSuccess(t *testing.T) {
+	for body, isPage := range map[string]bool{
+		"<!DOCTYPE html><title>Sign in</title>": true, "\ufeff\r\n <meta http-equiv=refresh>": true,
+		"": false, "OK": false, `{"note": "<html>"}`: false,
+	} {
+		var attempts atomic.Int32
+		server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			attempts.Add(1)
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprint(w, body)
+		})
+		_, err := quick().Do(t.Context(), httpclient.Request{Method: http.MethodPost, URL: server.URL})
+		if errors.Is(err, httpclient.ErrWebPage) != isPage || (err != nil) != isPage || attempts.Load() != 1 {
+			t.Errorf("%q gave %v after %d attempts", body, err, attempts.Load())
+		}
+	}
+}
+
+func TestSecondSilenceIsReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := httpclient.New(httpclient.Options{
+			Attempts: 7, Timeout: 10 * time.Second,
+			Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+				<-r.Context().Done()
+				return nil, r.Context().Err()
+			}),
+		})
+		start := time.Now()
+		if err := get(t.Context(), c); !errors.Is(err, httpclient.ErrNoReply) || time.Since(start) > 21*time.Second {
+			t.Errorf("got %v after %v", err, time.Since(start))
+		}
+	})
+}

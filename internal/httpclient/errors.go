@@ -12,6 +12,10 @@ var (
 	ErrUnsure = errors.New("the request may have taken effect")
 	// ErrRedirect marks a redirect that was not followed.
 	ErrRedirect = errors.New("refused a redirect")
+	// ErrWebPage marks a 2xx reply that is HTML, as from a proxy that wants a person to sign in.
+	ErrWebPage = errors.New("the reply is a web page, such as a sign-in page, and not the service's answer")
+	// ErrNoReply marks an attempt that got no whole reply within [Options.Timeout].
+	ErrNoReply = errors.New("no reply")
 
 	errTooLarge = fmt.Errorf("the reply is larger than %d MiB", maxReply>>20)
 	errNoTurn   = fmt.Errorf("waiting for the rate limit: %w", context.DeadlineExceeded)
@@ -22,6 +26,8 @@ type StatusError struct {
 	Status int
 	// Body is left out of the message, as servers echo SQL and credentials.
 	Body []byte
+
+	retryAfter string
 }
 
 func (e *StatusError) Error() string {

@@ -9,6 +9,8 @@ import (
 	"strings"
 )
 
+const maxRedirects = 5
+
 // ParseURL parses the address of a service: https, or
 // plain http on this machine. Its errors never repeat the text, which may hold a secret.
 func ParseURL(text string) (*url.URL, error) {
