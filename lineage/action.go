@@ -113,7 +113,7 @@ func (n *node) addGaps(j *job, outcome *resolve.Outcome) {
 		if slices.ContainsFunc(earlier, isSame) || n.Kind == dataform.Assertion && gap.Reason == ColumnsUnavailable {
 			continue
 		}
-		gap.Part, gap.Line, gap.Column = j.locate(found.Pos)
+		gap.Position = j.position(found.Pos)
 		n.gaps = append(n.gaps, gap)
 	}
 }
@@ -143,9 +143,7 @@ func (n *node) addPresumed(j *job, outcome *resolve.Outcome) {
 			return
 		}
 		if !slices.ContainsFunc(n.Presumed, func(m Mention) bool { return strings.EqualFold(m.Name, name.Name) }) {
-			m := Mention{Name: name.Name}
-			m.Part, m.Line, m.Column = j.locate(name.Pos)
-			n.Presumed = append(n.Presumed, m)
+			n.Presumed = append(n.Presumed, Mention{name.Name, j.position(name.Pos)})
 		}
 	}
 }

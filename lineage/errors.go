@@ -16,12 +16,10 @@ type Error struct {
 	Subject string `json:"subject,omitempty"`
 	// Message names columns, functions and types. It quotes no literal and no SQL.
 	Message string `json:"message"`
-	// The position is counted as in a [Gap]. EndLine and EndColumn are just past the text at fault.
-	Part      string `json:"part,omitempty"`
-	Line      int    `json:"line,omitempty"`
-	Column    int    `json:"column,omitempty"`
-	EndLine   int    `json:"endLine,omitempty"`
-	EndColumn int    `json:"endColumn,omitempty"`
+	Position
+	// EndLine and EndColumn are just past the text at fault, or 0 where that is not certain.
+	EndLine   int `json:"endLine,omitempty"`
+	EndColumn int `json:"endColumn,omitempty"`
 }
 
 // Same reports whether two errors are one fault, wherever each stands.
@@ -37,15 +35,16 @@ func (n *node) addErrors(j *job, outcome *resolve.Outcome) {
 	for _, found := range outcome.Errors {
 		e := Error{Code: found.Code, Subject: found.Subject, Message: found.Message}
 		if !slices.ContainsFunc(earlier, e.Same) {
-			e.Part, e.Line, e.Column = j.locate(found.Start)
-			_, e.EndLine, e.EndColumn = j.locate(max(found.Start, found.End))
+			e.Position = j.position(found.Start)
+			if end := j.position(found.End); found.End > found.Start && e.Compiled == nil && end.Compiled == nil {
+				e.EndLine, e.EndColumn = end.Line, end.Column
+			}
 			n.Errors = append(n.Errors, e)
 		}
 	}
 	for _, name := range outcome.UnknownFunctions {
 		if !slices.ContainsFunc(n.UnknownFunctions, func(u UnknownFunction) bool { return u.Name == name.Name }) {
-			u := UnknownFunction{Mention: Mention{Name: name.Name}, Similar: name.Similar}
-			u.Part, u.Line, u.Column = j.locate(name.Pos)
+			u := UnknownFunction{Mention{name.Name, j.position(name.Pos)}, name.Similar}
 			n.UnknownFunctions = append(n.UnknownFunctions, u)
 		}
 	}

@@ -8,11 +8,7 @@ type Gap struct {
 	Detail string `json:"detail"`
 	// Subject is the table, dependency or unresolved name that the gap is about.
 	Subject string `json:"subject,omitempty"`
-	// Part is the compiled SQL text that Line and Column count in, from 1: query,
-	// incrementalQuery, preOps[0], queries[2] and so on.
-	Part   string `json:"part,omitempty"`
-	Line   int    `json:"line,omitempty"`
-	Column int    `json:"column,omitempty"`
+	Position
 }
 
 // Reason names a kind of gap. docs/gaps.md explains each.

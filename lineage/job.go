@@ -1,7 +1,6 @@
 package lineage
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +14,8 @@ import (
 // A block may well open in a pre-operation and close in a post-operation.
 type job struct {
 	resolve.Script
-	parts []part
+	action *dataform.Action
+	parts  []part
 }
 
 // part is one SQL text of a compiled action, and where it stands in its job.
@@ -33,7 +33,7 @@ func (p *project) jobsOf(n *node) []*job {
 	a := n.Source
 	switch {
 	case a.Kind == dataform.Operations && slices.ContainsFunc(a.Queries, hasText):
-		return []*job{p.newJob(numbered("queries", a.Queries))}
+		return []*job{p.newJob(n, numbered("queries", a.Queries))}
 	case !hasText(a.Script.Query) || a.Kind == dataform.PropertyGraph || a.Kind == dataform.UnitTest:
 		return nil
 	}
@@ -47,13 +47,13 @@ func (p *project) jobsOf(n *node) []*job {
 }
 
 func (p *project) queryJob(n *node, s dataform.Script, pre, query, post string) *job {
-	j := p.newJob(slices.Concat(numbered(pre, s.Pre), []part{{name: query, sql: s.Query}}, numbered(post, s.Post)))
+	j := p.newJob(n, slices.Concat(numbered(pre, s.Pre), []part{{name: query, sql: s.Query}}, numbered(post, s.Post)))
 	j.Output = resolve.Output{Table: n.ID, Span: j.parts[len(s.Pre)].Span}
 	j.NoteColumns = n.Kind == dataform.Assertion
 	return j
 }
 
-func (p *project) newJob(parts []part) *job {
+func (p *project) newJob(n *node, parts []part) *job {
 	texts := make([]string, len(parts))
 	var at googlesql.Pos
 	for i := range parts {
@@ -62,7 +62,8 @@ func (p *project) newJob(parts []part) *job {
 		at = parts[i].End + googlesql.Pos(len(partSeparator))
 	}
 	text := strings.Join(texts, partSeparator)
-	return &job{resolve.Script{Stmts: googlesql.Parse(text), Text: text, Project: p.graph.DefaultProject}, parts}
+	script := resolve.Script{Stmts: googlesql.Parse(text), Text: text, Project: p.graph.DefaultProject}
+	return &job{Script: script, action: n.Source, parts: parts}
 }
 
 func numbered(name string, texts []string) []part {
@@ -80,17 +81,4 @@ func sameText(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpa
 func sameScript(a, b dataform.Script) bool {
 	return sameText(a.Query, b.Query) &&
 		slices.EqualFunc(a.Pre, b.Pre, sameText) && slices.EqualFunc(a.Post, b.Post, sameText)
-}
-
-// locate turns a position in the job into one in the part that it falls in.
-func (j *job) locate(pos googlesql.Pos) (name string, line, column int) {
-	i, starts := slices.BinarySearchFunc(j.parts, pos, func(pt part, pos googlesql.Pos) int {
-		return cmp.Compare(pt.Start, pos)
-	})
-	if !starts && i > 0 {
-		i--
-	}
-	pt := j.parts[i]
-	line, column = googlesql.LineColumn(pt.sql, min(max(pos, pt.Start), pt.End)-pt.Start)
-	return pt.name, line, column
 }

@@ -27,7 +27,7 @@ func (n *node) checkKeys(outcome *resolve.Outcome) {
 		const head = "SELECT 1 FROM p.d.t ORDER BY "
 		text := head + key.sql
 		key.Span = googlesql.Span{Start: googlesql.Pos(len(head)), End: googlesql.Pos(len(text))}
-		j := &job{resolve.Script{Stmts: googlesql.Parse(text), Text: text}, []part{key}}
+		j := &job{Script: resolve.Script{Stmts: googlesql.Parse(text), Text: text}, action: n.Source, parts: []part{key}}
 		found := resolve.Run(onlyTable{outcome.Tables[at]}, &j.Script)
 		found.Gaps = slices.DeleteFunc(found.Gaps, func(g resolve.Gap) bool {
 			return Reason(g.Reason) != UnknownColumn

@@ -65,12 +65,10 @@ type Action struct {
 	Statements []Statement      `json:"-"`
 }
 
-// Mention is the first place of a name in an action's SQL, counted as in a [Gap].
+// Mention is the first place of a name in an action's SQL.
 type Mention struct {
-	Name   string `json:"name"`
-	Part   string `json:"part"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
+	Name string `json:"name"`
+	Position
 }
 
 // Statement is SQL that an action runs, rebuilt to stand on its own.

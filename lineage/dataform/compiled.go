@@ -67,9 +67,17 @@ type compiledAction struct {
 	IncrementalPostOps []string `json:"incrementalPostOps"`
 	Where              string   `json:"where"`
 	UniqueKey          []string `json:"uniqueKey"`
+	Protected          bool     `json:"protected"`
+	OnSchemaChange     any      `json:"onSchemaChange"`      // a name or a number
+	Strategy           any      `json:"incrementalStrategy"` // a name or a number
 	BigQuery           struct {
-		PartitionBy string   `json:"partitionBy"`
-		ClusterBy   []string `json:"clusterBy"`
+		PartitionBy                string   `json:"partitionBy"`
+		ClusterBy                  []string `json:"clusterBy"`
+		UpdatePartitionFilter      string   `json:"updatePartitionFilter"`
+		IncrementalPredicates      []string `json:"incrementalPredicates"`
+		RequirePartitionFilter     bool     `json:"requirePartitionFilter"`
+		PartitionExpirationDays    int      `json:"partitionExpirationDays"`
+		PreserveGovernanceControls bool     `json:"preserveGovernanceControls"`
 	} `json:"bigquery"`
 
 	Queries      []string `json:"queries"`      // operations
@@ -86,6 +94,7 @@ type descriptor struct {
 	Columns     []struct {
 		Path        []string `json:"path"`
 		Description string   `json:"description"`
+		PolicyTags  []string `json:"bigqueryPolicyTags"`
 	} `json:"columns"`
 }
 
@@ -155,28 +164,53 @@ func (c *compiledAction) action(kind Kind, g *Graph, byName map[string]Target) *
 		kind = c.relationKind()
 	}
 	a := &Action{
-		Kind:               kind,
-		Target:             g.qualify(c.Target),
-		CanonicalTarget:    g.qualify(cmp.Or(c.CanonicalTarget, c.Target)),
-		File:               c.FileName,
-		Disabled:           c.Disabled,
-		Tags:               c.Tags,
-		Dependencies:       c.dependencies(g, byName),
-		Description:        cmp.Or(c.ActionDescriptor.Description, c.Description),
-		ColumnDescriptions: c.ActionDescriptor.byColumn(),
-		Script:             Script{Pre: c.PreOps, Query: c.Query, Post: c.PostOps},
-		Keys:               Keys{Partition: c.BigQuery.PartitionBy, Cluster: c.BigQuery.ClusterBy, Unique: c.UniqueKey},
-		Queries:            c.Queries,
-		HasOutput:          c.HasOutput,
-		Parent:             g.qualify(c.ParentAction),
+		Kind:            kind,
+		Target:          g.qualify(c.Target),
+		CanonicalTarget: g.qualify(cmp.Or(c.CanonicalTarget, c.Target)),
+		File:            c.FileName,
+		Disabled:        c.Disabled,
+		Tags:            c.Tags,
+		Dependencies:    c.dependencies(g, byName),
+		Description:     cmp.Or(c.ActionDescriptor.Description, c.Description),
+		Script:          Script{Pre: c.PreOps, Query: c.Query, Post: c.PostOps},
+		Queries:         c.Queries,
+		HasOutput:       c.HasOutput,
+		Parent:          g.qualify(c.ParentAction),
 	}
+	for _, column := range c.ActionDescriptor.Columns {
+		a.DescribeColumn(column.Path, column.Description, column.PolicyTags)
+	}
+	c.copyTableOptions(a)
 	if kind == IncrementalTable {
 		a.Incremental = Script{Pre: c.IncrementalPreOps, Query: c.incrementalQuery(), Post: c.IncrementalPostOps}
+		a.OnSchemaChange, a.Protected = c.schemaChangeMode(), c.Protected
+		a.InsertOverwrite = c.Strategy == "INSERT_OVERWRITE" || c.Strategy == 2.0
 	}
 	if kind == DataPreparation {
 		g.AddPreparationTables(a, c.YAML, append(c.Targets, c.ErrorTable)...)
 	}
 	return a
+}
+
+func (c *compiledAction) copyTableOptions(a *Action) {
+	options := &c.BigQuery
+	a.Keys = Keys{
+		Partition: options.PartitionBy, Cluster: options.ClusterBy, Unique: c.UniqueKey,
+		UpdatePartitionFilter: options.UpdatePartitionFilter, Predicates: options.IncrementalPredicates,
+	}
+	a.RequirePartitionFilter = options.RequirePartitionFilter
+	a.PartitionExpirationDays = options.PartitionExpirationDays
+	a.PreservesGovernance = options.PreserveGovernanceControls
+}
+
+// schemaChangeMode is IGNORE where the graph has none, as core 2 knows no other.
+func (c *compiledAction) schemaChangeMode() SchemaChangeMode {
+	for number, mode := range []SchemaChangeMode{1: FailOnSchemaChange, 2: ExtendSchema, 3: SynchronizeSchema} {
+		if mode != "" && (c.OnSchemaChange == string(mode) || c.OnSchemaChange == float64(number)) {
+			return mode
+		}
+	}
+	return IgnoreSchemaChange
 }
 
 func (c *compiledAction) relationKind() Kind {
@@ -222,17 +256,4 @@ func (c *compiledAction) dependencies(g *Graph, byName map[string]Target) []Targ
 		targets[i] = g.qualify(target)
 	}
 	return targets
-}
-
-func (d *descriptor) byColumn() map[string]string {
-	if len(d.Columns) == 0 {
-		return nil
-	}
-	descriptions := make(map[string]string, len(d.Columns))
-	for _, column := range d.Columns {
-		if column.Description != "" {
-			descriptions[strings.Join(column.Path, ".")] = column.Description
-		}
-	}
-	return descriptions
 }

@@ -2,6 +2,8 @@
 // API or from `dataform compile --json`, so that nothing downstream knows which.
 package dataform
 
+import "strings"
+
 // Graph is one compilation of a repository.
 type Graph struct {
 	// DefaultProject is where jobs run, and so the project of a two-part name.
@@ -55,14 +57,27 @@ type Action struct {
 	Tags            []string
 	Dependencies    []Target
 	Description     string
-	// ColumnDescriptions is keyed by dotted path.
+	// ColumnDescriptions and ColumnPolicyTags are keyed by dotted path.
 	ColumnDescriptions map[string]string
+	ColumnPolicyTags   map[string][]string
 
 	// Script is the SQL of a relation, an assertion or a SQL data preparation.
 	Script Script
 	// Incremental is what an incremental table runs once it exists.
 	Incremental Script
 	Keys        Keys
+	// OnSchemaChange is empty where it is not known, as in a graph from Dataform's API.
+	OnSchemaChange SchemaChangeMode
+	// Protected marks an incremental table that a full refresh does not rebuild.
+	Protected bool
+	// InsertOverwrite marks an incremental table whose runs replace whole partitions.
+	InsertOverwrite bool
+	// PreservesGovernance marks a table that keeps its columns' policies when a run replaces it.
+	PreservesGovernance bool
+	// RequirePartitionFilter makes BigQuery refuse a query that does not filter the table's partitions.
+	RequirePartitionFilter bool
+	// PartitionExpirationDays is 0 where partitions never expire.
+	PartitionExpirationDays int
 	// Queries is the SQL of an operation, and HasOutput its promise to create Target.
 	Queries   []string
 	HasOutput bool
@@ -74,11 +89,43 @@ type Action struct {
 	Sources []Target
 }
 
+// DescribeColumn records one entry of the action's columns block.
+func (a *Action) DescribeColumn(path []string, description string, policyTags []string) {
+	column := strings.Join(path, ".")
+	if description != "" {
+		if a.ColumnDescriptions == nil {
+			a.ColumnDescriptions = map[string]string{}
+		}
+		a.ColumnDescriptions[column] = description
+	}
+	if len(policyTags) > 0 {
+		if a.ColumnPolicyTags == nil {
+			a.ColumnPolicyTags = map[string][]string{}
+		}
+		a.ColumnPolicyTags[column] = policyTags
+	}
+}
+
 // Keys are the settings of a table that name its columns, each as a SQL expression.
 type Keys struct {
 	Partition       string
 	Cluster, Unique []string
+	// UpdatePartitionFilter and Predicates limit the stored rows that an incremental run's MERGE looks at.
+	// Dataform puts the target's alias and a dot before the first, and takes the others as they are.
+	UpdatePartitionFilter string
+	Predicates            []string
 }
+
+// SchemaChangeMode is what an incremental run does when its query's columns differ from the stored table's.
+type SchemaChangeMode string
+
+// The values of onSchemaChange.
+const (
+	IgnoreSchemaChange SchemaChangeMode = "IGNORE"
+	FailOnSchemaChange SchemaChangeMode = "FAIL"
+	ExtendSchema       SchemaChangeMode = "EXTEND"
+	SynchronizeSchema  SchemaChangeMode = "SYNCHRONIZE"
+)
 
 // Script is a query with the operations that Dataform runs around it as one BigQuery script.
 type Script struct {

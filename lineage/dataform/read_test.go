@@ -32,12 +32,13 @@ func TestParseGraphActions(t *testing.T) {
 			  "query": "q", "preOps": ["pre"], "postOps": ["post"], "disabled": true, "tags": ["x"],
 			  "dependencyTargets": [{"database": "o", "schema": "s", "name": "b"}, {"schema": "d", "name": "c"}],
 			  "actionDescriptor": {"description": "A",
-			    "columns": [{"path": ["r", "f"], "description": "F"}, {"path": ["g"]}]}}]`,
+			    "columns": [{"path": ["r", "f"], "description": "F"}, {"path": ["g"], "bigqueryPolicyTags": ["t"]}]}}]`,
 			Action{
 				Kind: Table, Target: Target{"p", "d_dev", "a"}, File: "a.sqlx", Disabled: true, Tags: []string{"x"},
 				Dependencies: []Target{{"o", "s", "b"}, at("c")},
 				Description:  "A", ColumnDescriptions: map[string]string{"r.f": "F"},
-				Script: Script{[]string{"pre"}, "q", []string{"post"}},
+				ColumnPolicyTags: map[string][]string{"g": {"t"}},
+				Script:           Script{[]string{"pre"}, "q", []string{"post"}},
 			},
 		},
 		"view by number": {`"tables": [{"enumType": 3, "target": {"name": "a"}}]`, Action{Kind: View}},
@@ -49,16 +50,30 @@ func TestParseGraphActions(t *testing.T) {
 			`"tables": [{"enumType": 2, "target": {"name": "a"}, "query": "q", "incrementalQuery": "i",
 			  "incrementalPreOps": ["pre"], "incrementalPostOps": ["post"]}]`,
 			Action{
-				Kind: IncrementalTable, Script: Script{Query: "q"},
+				Kind: IncrementalTable, Script: Script{Query: "q"}, OnSchemaChange: IgnoreSchemaChange,
 				Incremental: Script{[]string{"pre"}, "i", []string{"post"}},
 			},
 		},
 		"incremental with where": {
 			`"tables": [{"type": "incremental", "target": {"name": "a"}, "query": "q -- c", "where": "x > 1"}]`,
 			Action{
-				Kind: IncrementalTable, Script: Script{Query: "q -- c"},
+				Kind: IncrementalTable, Script: Script{Query: "q -- c"}, OnSchemaChange: IgnoreSchemaChange,
 				Incremental: Script{Query: "select * from (q -- c\n) as subquery where x > 1"},
 			},
+		},
+		"incremental options": {
+			`"tables": [{"type": "incremental", "target": {"name": "a"}, "onSchemaChange": "EXTEND", "protected": true,
+			  "incrementalStrategy": "INSERT_OVERWRITE", "bigquery": {"updatePartitionFilter": "f",
+			  "incrementalPredicates": ["p"], "requirePartitionFilter": true, "partitionExpirationDays": 7}}]`,
+			Action{
+				Kind: IncrementalTable, OnSchemaChange: ExtendSchema, Protected: true, InsertOverwrite: true,
+				Keys:                   Keys{UpdatePartitionFilter: "f", Predicates: []string{"p"}},
+				RequirePartitionFilter: true, PartitionExpirationDays: 7,
+			},
+		},
+		"onSchemaChange by number": {
+			`"tables": [{"type": "incremental", "target": {"name": "a"}, "onSchemaChange": 3}]`,
+			Action{Kind: IncrementalTable, OnSchemaChange: SynchronizeSchema},
 		},
 		"operations": {
 			`"operations": [{"target": {"name": "a"}, "queries": ["1", "2"], "hasOutput": true}]`,

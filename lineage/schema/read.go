@@ -98,6 +98,9 @@ func readTable(dir fs.FS, fileName string) (*Table, error) {
 		if field.Name == "" {
 			return nil, fmt.Errorf("%w: a field has no name", errNotSchema)
 		}
+		if field.PolicyTags != nil { // BigQuery leaves an empty list where a tag was removed
+			field.PolicyTags = NewPolicyTags(field.PolicyTags.Names)
+		}
 		field.Type = StandardType(strings.TrimSpace(field.Type))
 		switch field.Mode = strings.ToUpper(strings.TrimSpace(field.Mode)); field.Mode {
 		case "", "NULLABLE", "REQUIRED", Repeated:

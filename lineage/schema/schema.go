@@ -14,8 +14,24 @@ type Field struct {
 	Mode        string  `json:"mode,omitempty"`
 	Description string  `json:"description,omitempty"`
 	Fields      []Field `json:"fields,omitempty"`
+	// PolicyTags is nil for a field that has none.
+	PolicyTags *PolicyTags `json:"policyTags,omitempty"`
 	// Partial marks an inferred column that may have fields which are not listed.
 	Partial bool `json:"partial,omitempty"`
+}
+
+// PolicyTags restrict who may read a field.
+type PolicyTags struct {
+	// Names are resource names: projects/P/locations/L/taxonomies/T/policyTags/ID.
+	Names []string `json:"names"`
+}
+
+// NewPolicyTags returns nil if there are no names.
+func NewPolicyTags(names []string) *PolicyTags {
+	if len(names) == 0 {
+		return nil
+	}
+	return &PolicyTags{names}
 }
 
 // Repeated is the mode of an array.
