@@ -7,7 +7,9 @@ import (
 
 	bq "google.golang.org/api/bigquery/v2"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -15,7 +17,7 @@ import (
 // generated REST client, as the one above it retries without bound.
 type BigQuery struct {
 	client lazy[bq.Service]
-	caller *caller
+	caller gcpcall.Caller
 }
 
 func newBigQuery(config Config, n *network) *BigQuery {
@@ -78,7 +80,7 @@ func (b *BigQuery) list(ctx context.Context, dataset datasetID) (listing, error)
 	var tables listing
 	for token := ""; ; {
 		page, err := b.listPage(ctx, dataset, token)
-		if codeOf(err) == codes.NotFound {
+		if status.Code(err) == codes.NotFound {
 			return nil, nil
 		}
 		if err != nil {

@@ -10,8 +10,10 @@ import (
 	"cloud.google.com/go/iam/apiv1/iampb"
 	"cloud.google.com/go/storage"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/internal/check"
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/internal/sink"
 )
 
@@ -65,7 +67,7 @@ func (g grant) finding(tried string, err error) check.Finding {
 		return f
 	}
 	f.Status, f.Detail = check.Failed, err.Error()
-	switch code := codeOf(err); {
+	switch code := status.Code(err); {
 	case errors.Is(err, sink.ErrSetup), code == codes.Unauthenticated:
 		f.Fix = "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS."
 	case isDisabled(err):
@@ -97,7 +99,7 @@ func (k *checker) bucket(ctx context.Context, address string) {
 	}
 	bucket, err := k.Storage.Bucket(address)
 	if err != nil {
-		err = &fault{code: codes.InvalidArgument, message: err.Error()}
+		err = &gcpcall.Error{Code: codes.InvalidArgument, Message: err.Error()}
 	} else {
 		err = bucket.do(ctx, "asking about", "", func(ctx context.Context, handle *storage.BucketHandle) error {
 			held, err := handle.IAM().TestPermissions(ctx, needed)
@@ -126,5 +128,10 @@ func lacking(needed, held []string, err error) error {
 	if err != nil || len(missing) == 0 {
 		return err
 	}
-	return &fault{code: codes.PermissionDenied, message: "the caller lacks " + strings.Join(missing, ", ")}
+	return &gcpcall.Error{Code: codes.PermissionDenied, Message: "the caller lacks " + strings.Join(missing, ", ")}
+}
+
+func isDisabled(err error) bool {
+	failure, ok := errors.AsType[*gcpcall.Error](err)
+	return ok && failure.Disabled
 }

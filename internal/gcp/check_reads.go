@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/internal/check"
 	"github.com/dflineage/dflineage/internal/sink"
@@ -112,7 +113,7 @@ func (k *checker) dataset(ctx context.Context, dataset datasetID) check.Finding 
 	tried := "bigquery.{tables.list,tables.get,routines.get} on " + dataset.String()
 
 	_, err := k.BigQuery.listPage(ctx, dataset, "")
-	if codeOf(err) == codes.NotFound {
+	if status.Code(err) == codes.NotFound {
 		const detail = "it does not exist yet"
 		return check.Finding{Service: viewer.service, Tried: tried, Status: check.Skipped, Detail: detail}
 	}
@@ -120,10 +121,10 @@ func (k *checker) dataset(ctx context.Context, dataset datasetID) check.Finding 
 	if err == nil {
 		_, err = k.BigQuery.table(ctx, dataset, cmp.Or(k.tables[dataset], anyName))
 	}
-	if err == nil || codeOf(err) == codes.NotFound {
+	if err == nil || status.Code(err) == codes.NotFound {
 		_, err = k.BigQuery.storedRoutine(ctx, dataset, anyName)
 	}
-	if codeOf(err) == codes.NotFound {
+	if status.Code(err) == codes.NotFound {
 		err = nil
 	}
 	return viewer.finding(tried, err)

@@ -4,7 +4,7 @@
 //
 // A client is made when it is first needed, so a cold start pays only for what its
 // event uses. The clients' own retry policies differ, from none to endless, so they are
-// switched off and every request goes through one [caller] per service instead.
+// switched off and every request goes through one [gcpcall.Caller] per service instead.
 package gcp
 
 import (

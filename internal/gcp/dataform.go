@@ -11,8 +11,10 @@ import (
 	pb "cloud.google.com/go/dataform/apiv1/dataformpb"
 	resourcemanager "google.golang.org/api/cloudresourcemanager/v3"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -28,7 +30,7 @@ type Dataform struct {
 	client lazy[api.Client]
 
 	projects      lazy[resourcemanager.Service]
-	projectCaller *caller
+	projectCaller gcpcall.Caller
 	projectIDs    sync.Map // by number; neither ever changes
 }
 
@@ -173,7 +175,7 @@ func (d *Dataform) Executions(
 // Only the source does that: a missing topic must never pass for a deleted environment.
 func sourceError(err error, doing string, args ...any) error {
 	doing = fmt.Sprintf(doing, args...)
-	switch codeOf(err) {
+	switch status.Code(err) {
 	case codes.NotFound:
 		return fmt.Errorf("%s: %w (%w)", doing, handlers.ErrNotFound, err)
 	case codes.PermissionDenied:

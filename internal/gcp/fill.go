@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -185,14 +186,14 @@ func (f *filler) try(request func() error) (answered bool, err error) {
 		return false, nil
 	}
 	err = request()
-	failed, isFault := errors.AsType[*fault](err)
+	failed, isFault := errors.AsType[*gcpcall.Error](err)
 	switch {
-	case err != nil && (!isFault || failed.code == codes.Unauthenticated):
+	case err != nil && (!isFault || failed.Code == codes.Unauthenticated):
 		return false, err
-	case isFault && failed.passing():
+	case isFault && failed.Transient():
 		f.failures.Add(1)
 	default:
 		f.failures.Store(0)
 	}
-	return err == nil || failed.code == codes.NotFound, nil
+	return err == nil || failed.Code == codes.NotFound, nil
 }

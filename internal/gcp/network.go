@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/internal/httpclient"
 )
 
@@ -43,8 +44,8 @@ func (n *network) rest(endpoint, basePath string) []option.ClientOption {
 	return options
 }
 
-func (n *network) grpc(endpoint string, c *caller) []option.ClientOption {
-	options := []option.ClientOption{option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(c.intercept))}
+func (n *network) grpc(endpoint string, c gcpcall.Caller) []option.ClientOption {
+	options := []option.ClientOption{option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(c.Intercept))}
 	if endpoint == "" {
 		return options
 	}

@@ -15,14 +15,16 @@ import (
 	"google.golang.org/api/iterator"
 	"google.golang.org/api/option"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/internal/state"
 )
 
 // Storage opens buckets.
 type Storage struct {
 	client lazy[storage.Client]
-	caller *caller
+	caller gcpcall.Caller
 }
 
 func newStorage(config Config, n *network) *Storage {
@@ -71,7 +73,7 @@ func (b *Bucket) Get(ctx context.Context, name string) (data []byte, generation 
 		data, err = io.ReadAll(reader)
 		return cmp.Or(err, reader.Close())
 	})
-	if codeOf(err) == codes.NotFound {
+	if status.Code(err) == codes.NotFound {
 		return nil, 0, fmt.Errorf("reading %s: %w", b.address(name), fs.ErrNotExist)
 	}
 	return data, generation, err
@@ -94,7 +96,7 @@ func (b *Bucket) Swap(ctx context.Context, name string, data []byte, generation 
 		next, err = upload(ctx, bucket.Object(b.folder+name).If(conditions), data)
 		return err
 	})
-	if codeOf(err) != codes.FailedPrecondition {
+	if status.Code(err) != codes.FailedPrecondition {
 		return next, err
 	}
 	if attempts > 1 {
@@ -132,7 +134,7 @@ func (b *Bucket) Delete(ctx context.Context, name string, generation int64) erro
 		}
 		return object.Delete(ctx)
 	})
-	switch codeOf(err) {
+	switch status.Code(err) {
 	case codes.NotFound:
 		return nil
 	case codes.FailedPrecondition:
@@ -178,7 +180,7 @@ func (b *Bucket) do(
 		func(ctx context.Context, client *storage.Client) (struct{}, error) {
 			err := request(ctx, client.Bucket(b.name))
 			if errors.Is(err, storage.ErrObjectNotExist) || errors.Is(err, storage.ErrBucketNotExist) {
-				err = &fault{code: codes.NotFound, message: err.Error()}
+				err = &gcpcall.Error{Code: codes.NotFound, Message: err.Error()}
 			}
 			return struct{}{}, err
 		})
