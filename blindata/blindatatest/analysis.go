@@ -83,14 +83,15 @@ func (a *analysis) links(sql string) []link {
 	}}}
 	catalog := &schema.Catalog{Tables: map[string]*schema.Table{}, Routines: map[string]*schema.Routine{}}
 	a.columns = map[string]map[string]column{}
-	lacking := lineage.Analyze(graph, catalog).Lacking
-	for _, name := range lacking.Tables {
-		catalog.Tables[name] = a.lookUp(name)
-	}
-	for _, name := range lacking.Routines {
-		catalog.Routines[name] = nil
-	}
-	result := lineage.Analyze(graph, catalog)
+	result, _ := lineage.AnalyzeFetching(graph, catalog, func(tables, routines []string) error {
+		for _, name := range tables {
+			catalog.Tables[name] = a.lookUp(name)
+		}
+		for _, name := range routines {
+			catalog.Routines[name] = nil
+		}
+		return nil
+	})
 
 	for _, name := range slices.Concat(result.Actions[0].Reads, result.Actions[0].Writes) {
 		if _, asked := catalog.Tables[name]; !asked {

@@ -84,15 +84,13 @@ func (c *cli) analyzeWithBigQuery(ctx context.Context, graph *dataform.Graph) (*
 	google := gcp.New(settings)
 	defer google.Close()
 	catalog := &schema.Catalog{Tables: map[string]*schema.Table{}, Routines: map[string]*schema.Routine{}}
-	for {
-		snapshot := c.analyze(graph, catalog)
-		tables, routines := snapshot.Lacking.Tables, snapshot.Lacking.Routines
-		if len(tables)+len(routines) == 0 {
-			return snapshot, nil
-		}
+	c.status.progress("analyzing "+count(len(graph.Actions), "action"), 0, 0)
+	result, err := lineage.AnalyzeFetching(graph, catalog, func(tables, routines []string) error {
 		c.status.progress("reading "+count(len(tables), "schema")+" from BigQuery", 0, 0)
-		if err := google.BigQuery.Fill(ctx, catalog, tables, routines); err != nil {
-			return nil, fmt.Errorf("reading schemas from BigQuery: %w", err)
-		}
+		return google.BigQuery.Fill(ctx, catalog, tables, routines)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading schemas from BigQuery: %w", err)
 	}
+	return &lineage.Snapshot{Result: *result}, nil
 }
