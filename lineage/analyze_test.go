@@ -167,7 +167,7 @@ func TestANameLeftToATableWithNoSchemaIsNoted(t *testing.T) {
 	r := lineage.Analyze(graphOf(table("out",
 		"WITH idle AS (SELECT known, x, X, ext.y FROM d.a, d.ext) SELECT z FROM d.ext")), tables(t, "a: known INT64"))
 	presumed := lines(r.Actions[0].Presumed, func(m lineage.Mention) string { return m.Name + " " + m.String() })
-	wantLines(t, "presumed", presumed, "x line 1, column 29 of the compiled query")
+	wantLines(t, "presumed", presumed, "x out.sqlx, line 1, column 29 of the compiled query")
 }
 
 func TestATableIsBuiltBeforeItIsReadWithoutRef(t *testing.T) {
