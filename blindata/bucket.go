@@ -154,7 +154,7 @@ func (r *run) awaitStatements(ctx context.Context, t *tracker[api.Statement]) er
 			e, met := t.met(goal.Key)
 			return met && isPending(goal.Key, e)
 		})
-		if !revived && (!pending || time.Now().Add(wait).After(deadline) || r.job.OutOfTime()) {
+		if !revived && (!pending || time.Now().Add(wait).After(deadline) || r.job.ShouldStop()) {
 			return nil
 		}
 		if err := r.pause(ctx, wait); err != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	bt "github.com/dflineage/dflineage/blindata/blindatatest"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 )
 
@@ -21,10 +22,10 @@ func (w *world) onRequest(fault func(bt.Call) bt.Fault) {
 	w.Configure(func(o *bt.Options) { o.Fault = fault })
 }
 
-func (w *world) wantSetupError(live *sink.Release, texts ...string) sink.Outcome {
+func (w *world) wantSetupError(live *sink.Release, texts ...string) sink.Result {
 	w.t.Helper()
 	outcome, err := w.call(w.t.Context(), "prod", live)
-	if !errors.Is(err, sink.ErrSetup) {
+	if !errors.Is(err, errclass.ErrSetup) {
 		w.t.Fatalf("the error is %v, want one of set-up", err)
 	}
 	wantText(w.t, err.Error(), texts...)
@@ -192,10 +193,10 @@ func TestContinuationsAddUp(t *testing.T) {
 			runs := 1
 			for ; ; runs++ {
 				outcome, err := w.call(t.Context(), "prod", live, late)
-				if err != nil || outcome.Unfinished && len(outcome.Changes) < leastWrites {
+				if err != nil || outcome.Status == sink.Unfinished && len(outcome.Changes) < leastWrites {
 					t.Fatalf("run %d made %d changes: %v", runs, len(outcome.Changes), err)
 				}
-				if !outcome.Unfinished {
+				if outcome.Status != sink.Unfinished {
 					break
 				}
 			}
@@ -214,10 +215,10 @@ func TestFullPassContinuesWhereReadingAloneOutlastsTheDeadline(t *testing.T) {
 		w.Remove(w.row(bt.Fields, "p.d.t9:c0").UUID())
 		short := func(job *sink.Job) { job.StopBy = time.Now().Add(time.Second) }
 		outcome, err := w.call(t.Context(), "prod", live, short, repair)
-		if err != nil || !outcome.Unfinished {
-			t.Fatalf("unfinished = %v, error = %v", outcome.Unfinished, err)
+		if err != nil || outcome.Status != sink.Unfinished {
+			t.Fatalf("status = %v, error = %v", outcome.Status, err)
 		}
-		for runs := 0; outcome.Unfinished; runs++ {
+		for runs := 0; outcome.Status == sink.Unfinished; runs++ {
 			if outcome, err = w.call(t.Context(), "prod", live, short); err != nil || runs == 5 {
 				t.Fatalf("continuation %d: %v", runs, err)
 			}
@@ -230,8 +231,8 @@ func TestBusyRepositoryLeavesFlowsForLater(t *testing.T) {
 	scenario(t, func(t *testing.T, w *world) {
 		live := release(users, customers)
 		w.lease <- struct{}{}
-		if outcome, err := w.call(t.Context(), "prod", live); err != nil || !outcome.Unfinished {
-			t.Fatalf("unfinished = %v, error = %v", outcome.Unfinished, err)
+		if outcome, err := w.call(t.Context(), "prod", live); err != nil || outcome.Status != sink.Blocked {
+			t.Fatalf("status = %v, error = %v", outcome.Status, err)
 		}
 		w.wantTableFlows()
 		<-w.lease
@@ -299,7 +300,7 @@ func TestOneBadRowCostsOnlyItself(t *testing.T) {
 		w.wantFieldFlows(good...)
 
 		fail(bt.Statements, http.StatusInternalServerError)
-		if _, err := w.call(t.Context(), "prod", live); err == nil || errors.Is(err, sink.ErrSetup) {
+		if _, err := w.call(t.Context(), "prod", live); err == nil || errors.Is(err, errclass.ErrSetup) {
 			t.Errorf("the error is %v, want one to retry", err)
 		}
 		w.wantTableFlows("raw.users -> mart.customers", "raw.users -> mart.bad")
@@ -344,7 +345,7 @@ func TestOutageEndsTheRunAndDeletesNothing(t *testing.T) {
 			})
 			start := time.Now()
 			_, err := w.call(t.Context(), "prod", release(chain(200, 1)))
-			if err == nil || errors.Is(err, sink.ErrSetup) || time.Since(start) > 2*time.Minute {
+			if err == nil || errors.Is(err, errclass.ErrSetup) || time.Since(start) > 2*time.Minute {
 				t.Errorf("with %s down, the run ended after %v with %v", name, time.Since(start), err)
 			}
 			want(t, "catalog", w.Dump(), before...)

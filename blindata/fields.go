@@ -10,6 +10,7 @@ import (
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
+	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // syncFields brings the fields of the tables whose columns changed up to date, and
@@ -54,8 +55,8 @@ func (r *run) writePortions(ctx context.Context, w *writer[api.Field], tables []
 		// Tables that failed come first again, so only a portion without any counts as progress.
 		progress := len(w.failed) == 0 && !r.halted(api.FieldKind)
 		tables = tables[size:]
-		if len(tables) > 0 && progress && r.job.OutOfTime() {
-			return errOutOfTime
+		if len(tables) > 0 && progress && r.job.ShouldStop() {
+			return sink.ErrStopped
 		}
 	}
 	return nil

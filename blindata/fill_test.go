@@ -97,7 +97,7 @@ func TestModes(t *testing.T) {
 				}
 				outcome := w.publish("prod", live)
 				w.wantFieldFlows(c.flows...)
-				if got := outcome.Bucket.ColumnLineage; !maps.Equal(got, c.counts) || len(w.Rows(bt.Buckets)) != c.buckets {
+				if got := ReadBucketSummary(outcome.Statements).ColumnLineage; !maps.Equal(got, c.counts) || len(w.Rows(bt.Buckets)) != c.buckets {
 					t.Errorf("column lineage from %v with %d buckets, want %+v", got, len(w.Rows(bt.Buckets)), c)
 				}
 			})
@@ -117,7 +117,7 @@ func TestNamesStayTextAndSQLStaysOut(t *testing.T) {
 			"p.mart.a%26size%3D1 #?%3B gap%3DX %3Cb%3E%5Bé%5D(x); evidence=TABLE")
 		w.wantQuiet("prod", live)
 
-		texts := append(w.Dump(), string(outcome.Memory))
+		texts := append(w.Dump(), string(outcome.Checkpoint))
 		for _, gap := range outcome.Gaps {
 			texts = append(texts, gap.Detail)
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 const memoryVersion = 1
@@ -87,7 +87,7 @@ func recall(text []byte) (*memory, error) {
 	}
 	if json.Unmarshal(text, &head) == nil && head.Version > memoryVersion {
 		return nil, fmt.Errorf("the stored state has format %d, and this program knows %d; upgrade it: %w",
-			head.Version, memoryVersion, sink.ErrSetup)
+			head.Version, memoryVersion, errclass.ErrSetup)
 	}
 	m := emptyMemory()
 	if head.Version != memoryVersion || json.Unmarshal(text, m) != nil {

@@ -2,9 +2,9 @@ package blindata
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/dflineage/dflineage/blindata/plan"
-	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 )
 
@@ -41,7 +41,9 @@ func (r *run) pass(ctx context.Context) error {
 		return err
 	}
 	r.outcome.Gaps = append(r.outcome.Gaps, r.desired.Gaps(judgement)...)
-	r.outcome.Bucket = r.summary(judgement, fills)
+	if r.outcome.Statements, err = json.Marshal(r.summary(judgement, fills)); err != nil {
+		return err
+	}
 
 	if err := r.syncQuality(ctx); err != nil {
 		return err
@@ -50,8 +52,8 @@ func (r *run) pass(ctx context.Context) error {
 }
 
 // summary counts the verdicts, and the actions that write by where their column lineage comes from.
-func (r *run) summary(j plan.Judgement, fills []*plan.Fill) *sink.Bucket {
-	b := &sink.Bucket{
+func (r *run) summary(j plan.Judgement, fills []*plan.Fill) *BucketSummary {
+	b := &BucketSummary{
 		Name:      r.desired.BucketName(),
 		ByVerdict: map[string]int{}, NotPostedByGap: map[lineage.Reason]int{}, ColumnLineage: map[string]int{},
 	}

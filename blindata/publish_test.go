@@ -175,8 +175,8 @@ func TestDryRunPlansWhatARunWrites(t *testing.T) {
 		} {
 			w.TakeCounts()
 			planned := w.publish("prod", live, dryRun)
-			if writes := w.TakeCounts().Writes(); len(writes) > 0 || planned.Memory != nil {
-				t.Fatalf("a dry run wrote %v, and left %s", writes, planned.Memory)
+			if writes := w.TakeCounts().Writes(); len(writes) > 0 || planned.Checkpoint != nil {
+				t.Fatalf("a dry run wrote %v, and left %s", writes, planned.Checkpoint)
 			}
 			want(t, "the plan", changes(planned), changes(w.publish("prod", live))...)
 		}

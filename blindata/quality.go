@@ -74,7 +74,7 @@ func (r *run) recordResults(ctx context.Context, checks *tracker[api.Check], con
 		return nil
 	}
 	var err error
-	for _, run := range r.job.Runs {
+	for _, run := range r.job.Invocations {
 		if slices.Contains(r.outcome.Recorded, run.ID) {
 			continue
 		}

@@ -20,7 +20,7 @@ func ran(name string, states ...dataform.State) tweak {
 	return func(job *sink.Job) {
 		for i, state := range states {
 			start := time.Date(2026, 1, 1, i, 0, 0, 0, time.UTC)
-			job.Runs = append(job.Runs, sink.Run{Invocation: dataform.Invocation{
+			job.Invocations = append(job.Invocations, sink.Invocation{Invocation: dataform.Invocation{
 				ID: fmt.Sprint(i), Start: start, Actions: []dataform.Execution{
 					{Target: qualified("mart.customers"), State: dataform.Succeeded, Start: start},
 					{Target: qualified(name), State: state, Start: start},

@@ -28,8 +28,7 @@ const (
 )
 
 var (
-	errOutOfTime = errors.New("out of time")
-	errTurnOver  = errors.New("held the repository's lease for long enough")
+	errTurnOver = errors.New("held the repository's lease for long enough")
 )
 
 // run is one call of [Sink.Publish].
@@ -47,7 +46,7 @@ type run struct {
 	// mu guards what follows while requests run at once.
 	mu      sync.Mutex
 	memory  *memory
-	outcome sink.Outcome
+	outcome sink.Result
 	troubles
 	// proven holds the kinds of write that read back as sent.
 	proven map[string]bool
@@ -71,7 +70,7 @@ func newRun(s *Sink, job *sink.Job, m *memory) *run {
 	}
 	compilation := ""
 	if job.Live != nil {
-		r.source.Lineage, r.source.Complete = job.Live.Lineage, job.Live.Complete()
+		r.source.Lineage, r.source.Complete = job.Live.Lineage, job.MayDelete()
 		compilation = job.Live.Compilation.ID
 	}
 	smallRelease := compilation != m.Compilation && len(r.source.Lineage.Tables) <= s.fewTables
@@ -113,8 +112,8 @@ func (r *run) mayWrite() error {
 	}
 	switch {
 	case r.job.DryRun:
-	case r.job.OutOfTime() && len(r.outcome.Changes) >= leastWrites:
-		return errOutOfTime
+	case r.job.ShouldStop() && len(r.outcome.Changes) >= leastWrites:
+		return sink.ErrStopped
 	case r.leased && time.Now().After(r.turnEnds):
 		return errTurnOver
 	}

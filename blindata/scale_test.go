@@ -84,7 +84,7 @@ func BenchmarkPublish(b *testing.B) {
 				counts := w.TakeCounts()
 				b.ReportMetric(float64(counts.Total()), "requests")
 				b.ReportMetric(float64(counts.Writes().Total()), "writes")
-				b.ReportMetric(float64(len(outcome.Memory))/(1<<20), "MiB-state")
+				b.ReportMetric(float64(len(outcome.Checkpoint))/(1<<20), "MiB-state")
 			}
 		})
 	}

@@ -238,7 +238,7 @@ func TestOtherJobsRowsSurviveEveryDeletion(t *testing.T) {
 		w.config.DataFlowsDeletionEnabled = true
 		w.settle("prod", release(everything))
 		w.publish("other/prod", release(users, view("bi.names", "SELECT name FROM `p.raw.users`")))
-		secondDeployment := func(job *sink.Job) { job.Deployment, job.Memory = "second", nil }
+		secondDeployment := func(job *sink.Job) { job.Deployment, job.Checkpoint = "second", nil }
 		w.publish("test", release(users, customers), secondDeployment)
 
 		system, table := w.row(bt.Systems, "p").Ref(), w.row(bt.Entities, "p.mart.lands").Ref()

@@ -59,25 +59,22 @@ func New(config Config, transport httpclient.Options) (*Sink, error) {
 func (*Sink) Name() string { return "blindata" }
 
 // Publish makes Blindata show the job's environment.
-func (s *Sink) Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
-	memory, err := recall(job.Memory)
+func (s *Sink) Publish(ctx context.Context, job *sink.Job) sink.Result {
+	memory, err := recall(job.Checkpoint)
 	if err != nil {
-		return sink.Outcome{}, err
+		return sink.Result{}.End(err)
 	}
 	r := newRun(s, job, memory)
 	err = r.publish(ctx)
-	if errors.Is(err, errOutOfTime) || errors.Is(err, sink.ErrBusy) {
-		// What failed so far is tried again, and reported then.
-		r.outcome.Unfinished, err = true, nil
-	} else {
+	if !errors.Is(err, sink.ErrStopped) && !errors.Is(err, sink.ErrBusy) { // else failures are reported next time
 		memory.Full = memory.Full && err != nil
 		err = r.conclude(err)
 	}
 	if job.DryRun {
 		r.outcome.Recorded, r.outcome.Revisit = nil, time.Time{}
-		return r.outcome, err
+		return r.outcome.End(err)
 	}
 	var encodeErr error
-	r.outcome.Memory, encodeErr = memory.encode()
-	return r.outcome, errors.Join(err, encodeErr)
+	r.outcome.Checkpoint, encodeErr = memory.encode()
+	return r.outcome.End(cmp.Or(encodeErr, err))
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/httpclient"
-	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // trouble is how far a failed request reaches.
@@ -124,9 +124,9 @@ func (r *run) afterRead(kind string, err error) error {
 func (r *run) conclude(err error) error {
 	switch {
 	case httpclient.Status(err) == http.StatusUnauthorized:
-		return fmt.Errorf("%w: Blindata does not accept the user, key and tenant; %w", err, sink.ErrSetup)
+		return fmt.Errorf("%w: Blindata does not accept the user, key and tenant; %w", err, errclass.ErrSetup)
 	case errors.Is(err, httpclient.ErrRedirect):
-		return fmt.Errorf("%w: BLINDATA_URL %w", err, sink.ErrSetup)
+		return fmt.Errorf("%w: BLINDATA_URL %w", err, errclass.ErrSetup)
 	case err == nil && r.faults > 0:
 		err = fmt.Errorf("%d of the writes failed, first %w", r.faults, r.firstFault)
 	}
@@ -141,5 +141,5 @@ func (r *run) conclude(err error) error {
 	if err != nil { // which may pass, and so must be retried
 		return fmt.Errorf("%w; also %s", err, stopped)
 	}
-	return fmt.Errorf("%s: Blindata %w", stopped, sink.ErrSetup)
+	return fmt.Errorf("%s: Blindata %w", stopped, errclass.ErrSetup)
 }

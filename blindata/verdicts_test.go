@@ -105,7 +105,7 @@ func TestEveryVerdictAndGap(t *testing.T) {
 					c.prepare(w)
 				}
 				live := release(users, c.project)
-				var outcome sink.Outcome
+				var outcome sink.Result
 				for range c.runs + 1 {
 					outcome = w.publish("prod", live, c.tweaks...)
 				}

@@ -78,11 +78,11 @@ type tweak func(*sink.Job)
 
 func repair(job *sink.Job)  { job.Repair = true }
 func dryRun(job *sink.Job)  { job.DryRun = true }
-func amnesia(job *sink.Job) { job.Memory = nil }
+func amnesia(job *sink.Job) { job.Checkpoint = nil }
 
 // call publishes once. An environment is a release of p/eu/shop, or
 // REPOSITORY/RELEASE for the only one of another repository.
-func (w *world) call(ctx context.Context, environment string, live *sink.Release, tweaks ...tweak) (sink.Outcome, error) {
+func (w *world) call(ctx context.Context, environment string, live *sink.Release, tweaks ...tweak) (sink.Result, error) {
 	w.t.Helper()
 	s, err := New(w.config, httpclient.Options{Transport: w.Server})
 	if err != nil {
@@ -97,37 +97,38 @@ func (w *world) call(ctx context.Context, environment string, live *sink.Release
 		job.WithRepository = func(ctx context.Context, do func(context.Context) error) error { return do(ctx) }
 	}
 	w.mu.Lock()
-	job.Memory = w.memories[environment]
+	job.Checkpoint = w.memories[environment]
 	w.mu.Unlock()
 	for _, change := range tweaks {
 		change(job)
 	}
-	outcome, err := s.Publish(ctx, job)
+	outcome := s.Publish(ctx, job)
+	err = outcome.Err
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if outcome.Memory != nil && ctx.Err() == nil {
-		w.memories[environment] = outcome.Memory
+	if outcome.Checkpoint != nil && ctx.Err() == nil {
+		w.memories[environment] = outcome.Checkpoint
 	}
 	return outcome, err
 }
 
 // publish is one call that must succeed and finish.
-func (w *world) publish(environment string, live *sink.Release, tweaks ...tweak) sink.Outcome {
+func (w *world) publish(environment string, live *sink.Release, tweaks ...tweak) sink.Result {
 	w.t.Helper()
 	outcome, err := w.call(w.t.Context(), environment, live, tweaks...)
-	if err != nil || outcome.Unfinished {
-		w.t.Fatalf("publishing %s: unfinished = %v, error = %v", environment, outcome.Unfinished, err)
+	if outcome.Status != sink.Done {
+		w.t.Fatalf("publishing %s: status = %v, error = %v", environment, outcome.Status, err)
 	}
 	return outcome
 }
 
 // settle publishes, and then comes back for as long as the sink asks.
-func (w *world) settle(environment string, live *sink.Release, tweaks ...tweak) sink.Outcome {
+func (w *world) settle(environment string, live *sink.Release, tweaks ...tweak) sink.Result {
 	w.t.Helper()
 	outcome := w.publish(environment, live, tweaks...)
 	for visits := 0; !outcome.Revisit.IsZero(); visits++ {
 		if visits == 5 {
-			w.t.Fatalf("%s never settles: %+v", environment, outcome.Bucket)
+			w.t.Fatalf("%s never settles: %+v", environment, string(outcome.Statements))
 		}
 		time.Sleep(time.Until(outcome.Revisit))
 		w.Settle()
@@ -255,14 +256,14 @@ func wantText(t testing.TB, text string, parts ...string) {
 	}
 }
 
-func changes(o sink.Outcome) (list []string) {
+func changes(o sink.Result) (list []string) {
 	for _, c := range o.Changes {
 		list = append(list, fmt.Sprint(c.Verb, " ", c.Kind, " ", c.Name))
 	}
 	return list
 }
 
-func reasons(o sink.Outcome) (list []string) {
+func reasons(o sink.Result) (list []string) {
 	for _, g := range o.Gaps {
 		list = append(list, string(g.Reason))
 	}
@@ -270,8 +271,8 @@ func reasons(o sink.Outcome) (list []string) {
 	return slices.Compact(list)
 }
 
-func verdicts(o sink.Outcome) (list []string) {
-	for verdict := range o.Bucket.ByVerdict {
+func verdicts(o sink.Result) (list []string) {
+	for verdict := range ReadBucketSummary(o.Statements).ByVerdict {
 		list = append(list, verdict)
 	}
 	return list

@@ -117,9 +117,7 @@ func (w *writer[T]) all(ctx context.Context, steps []plan.Step[T], met map[plan.
 			w.done(step, row)
 			w.streak, w.accepted, met[step.Key] = 0, true, true
 			finished++
-			if w.job.Progress != nil {
-				w.job.Progress("Blindata "+w.rows.Kind+" writes", finished, len(steps))
-			}
+			w.job.Progress("Blindata "+w.rows.Kind+" writes", finished, len(steps))
 		})
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cloudevents/sdk-go/v2/event"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -31,7 +32,7 @@ type dispatch struct {
 func (d *dispatch) fanOut(ctx context.Context, e event.Event) error {
 	h, err := decodeHint(e)
 	if err != nil {
-		return fmt.Errorf("event %.100q: %w: %w", e.ID(), ErrInvalid, err)
+		return fmt.Errorf("event %.100q: %w: %w", e.ID(), errclass.ErrInvalid, err)
 	}
 	d.trigger = h.work.Trigger
 	if err := d.place(ctx, &h); err != nil {
@@ -74,14 +75,14 @@ func (d *dispatch) place(ctx context.Context, h *hint) error {
 	if repo.Project != "" && !d.config.covers(repo.Project, repo.Location) {
 		h.ignored = "it is outside the settings' projects and locations"
 		if d.trigger.namedByPerson() {
-			return fmt.Errorf("%w: %s", ErrInvalid, h.ignored)
+			return fmt.Errorf("%w: %s", errclass.ErrInvalid, h.ignored)
 		}
 	}
 	if h.ignored != "" || h.scope.Name != "" || h.origin != (Origin{}) {
 		return nil
 	}
 	origin, err := d.originOf(ctx, h)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errclass.ErrNotFound) {
 		return nil // then it may concern any environment of the repository
 	}
 	h.origin, h.scope.Name = origin, origin.Release
@@ -175,7 +176,7 @@ func (d *dispatch) environments(ctx context.Context, repo dataform.Repository) [
 		envs = append(envs, dataform.Environment{Repository: repo, Name: name})
 	}
 	switch {
-	case errors.Is(err, ErrNotFound) && !d.trigger.namedByPerson():
+	case errors.Is(err, errclass.ErrNotFound) && !d.trigger.namedByPerson():
 		d.skip(where, lineage.ResourceUnavailable, "the repository does not exist")
 	case err != nil:
 		d.note(where, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/cloudevents/sdk-go/v2/event"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -158,8 +159,8 @@ func TestATickReportsWhatItCannotReach(t *testing.T) {
 		gap     lineage.Reason
 		queued  string
 	}{
-		"denied":        {"Repositories", handlers.ErrDenied, handlers.Failed, lineage.AccessDenied, "prod"},
-		"wrong project": {"Repositories", handlers.ErrNotFound, handlers.Failed, lineage.ResourceUnavailable, "prod"},
+		"denied":        {"Repositories", errclass.ErrDenied, handlers.Failed, lineage.AccessDenied, "prod"},
+		"wrong project": {"Repositories", errclass.ErrNotFound, handlers.Failed, lineage.ResourceUnavailable, "prod"},
 		"passing fault": {"Releases", io.ErrUnexpectedEOF, handlers.Failed, "", "prod"},
 		"queue down":    {"Enqueue", io.ErrUnexpectedEOF, handlers.Failed, "", ""},
 		"no release":    {"", nil, handlers.Skipped, lineage.NoCompilationResult, "prod"},

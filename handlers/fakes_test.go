@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/schema"
@@ -55,7 +56,7 @@ func (c *cloud) enter(ctx context.Context, method string) error {
 
 func (c *cloud) ProjectID(_ context.Context, number string) (string, error) {
 	if number != "123456789012" {
-		return "", handlers.ErrDenied
+		return "", errclass.ErrDenied
 	}
 	return repo.Project, nil
 }
@@ -78,7 +79,7 @@ func (c *cloud) Releases(ctx context.Context, repo dataform.Repository) (names [
 		return nil, err
 	}
 	defer c.mu.Unlock()
-	err = handlers.ErrNotFound
+	err = errclass.ErrNotFound
 	for env := range c.live {
 		if env.Repository != repo {
 			continue
@@ -144,7 +145,7 @@ func (c *cloud) Executions(ctx context.Context, _ dataform.Repository, id string
 			return inv.Actions, nil
 		}
 	}
-	return nil, handlers.ErrNotFound
+	return nil, errclass.ErrNotFound
 }
 
 func (c *cloud) Fill(ctx context.Context, catalog *schema.Catalog, tables, routines []string) error {
@@ -191,7 +192,7 @@ func (c *cloud) takeCalls() map[string]int {
 func lookUp[K comparable, V any](m map[K]V, key K) (V, error) {
 	value, ok := m[key]
 	if !ok {
-		return value, fmt.Errorf("%v: %w", key, handlers.ErrNotFound)
+		return value, fmt.Errorf("%v: %w", key, errclass.ErrNotFound)
 	}
 	return value, nil
 }
@@ -200,22 +201,26 @@ func lookUp[K comparable, V any](m map[K]V, key K) (V, error) {
 type recorder struct {
 	name    string
 	jobs    []*sink.Job
-	publish func(context.Context, *sink.Job) (sink.Outcome, error)
+	publish func(context.Context, *sink.Job) (sink.Result, error)
 }
 
 func (r *recorder) Name() string { return r.name }
 
-func (r *recorder) Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
+func (r *recorder) Publish(ctx context.Context, job *sink.Job) sink.Result {
 	r.jobs = append(r.jobs, job)
 	if r.publish != nil {
-		return r.publish(ctx, job)
+		result, err := r.publish(ctx, job)
+		if err != nil {
+			return result.End(err)
+		}
+		return result
 	}
-	return sink.Outcome{
-		Memory:   json.RawMessage(fmt.Sprint(len(r.jobs))),
-		Changes:  []sink.Change{{Verb: sink.Create, Kind: "flow", Name: "a flow"}},
-		Recorded: runIDs(job),
-		Bucket:   &sink.Bucket{ByVerdict: map[string]int{"COLUMN_LINEAGE": 1}},
-	}, nil
+	return sink.Result{
+		Checkpoint: json.RawMessage(fmt.Sprint(len(r.jobs))),
+		Changes:    []sink.Change{{Verb: sink.Create, Kind: "flow", Name: "a flow"}},
+		Recorded:   runIDs(job),
+		Statements: json.RawMessage(`{"byVerdict":{"COLUMN_LINEAGE":1}}`),
+	}
 }
 
 func (r *recorder) last() *sink.Job { return r.jobs[len(r.jobs)-1] }
@@ -229,7 +234,7 @@ func (r *recorder) offered() (ids []string) {
 }
 
 func runIDs(job *sink.Job) (ids []string) {
-	for _, run := range job.Runs {
+	for _, run := range job.Invocations {
 		ids = append(ids, run.ID)
 	}
 	return ids

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
@@ -18,16 +19,16 @@ import (
 )
 
 func TestASinkThatIsDownNeitherBlocksNorIsForgotten(t *testing.T) {
-	for name, fault := range map[string]error{"down": io.ErrUnexpectedEOF, "not set up": sink.ErrSetup, "panics": nil} {
+	for name, fault := range map[string]error{"down": io.ErrUnexpectedEOF, "not set up": errclass.ErrSetup, "panics": nil} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(f *fixture) {
 				run := f.invoke("c1", dataform.Succeeded)
-				f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
+				f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
 					time.Sleep(time.Minute)
 					if fault == nil {
 						panic("SELECT secret")
 					}
-					return sink.Outcome{}, fault
+					return sink.Result{}, fault
 				}
 				report := f.reconcile(handlers.Failed)
 				f.equal("comes again", report.Retry, name == "down")
@@ -49,10 +50,10 @@ func TestAReleaseDuringARunIsNotLost(t *testing.T) {
 		f.reconcile(handlers.Succeeded)
 		f.release(prod, "c2", views(selectID))
 		f.opts.Sinks = f.opts.Sinks[:1]
-		f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
 			f.catalog.publish, f.live[prod] = nil, "c1" // back to what the record says
 			f.reconcile(handlers.Pending)
-			return sink.Outcome{}, nil
+			return sink.Result{}, nil
 		}
 		f.reconcile(handlers.Succeeded)
 		f.process(f.queue[0], handlers.Succeeded)
@@ -78,12 +79,12 @@ func TestARunThatLosesItsLeaseStopsAndTheNextRepairs(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.reconcile(handlers.Succeeded)
 		f.release(prod, "c2", views(selectID))
-		f.catalog.publish = func(ctx context.Context, _ *sink.Job) (sink.Outcome, error) {
+		f.catalog.publish = func(ctx context.Context, _ *sink.Job) (sink.Result, error) {
 			f.mu.Lock()
 			f.faults["state.Swap"] = io.ErrUnexpectedEOF
 			f.mu.Unlock()
 			<-ctx.Done()
-			return sink.Outcome{Memory: json.RawMessage("99")}, ctx.Err()
+			return sink.Result{Checkpoint: json.RawMessage("99")}, ctx.Err()
 		}
 		if report := f.reconcile(handlers.Failed); report.Timings["total"] >= state.LeaseTerm.Milliseconds() {
 			f.t.Errorf("it outlived its lease: %s", asJSON(report))
@@ -93,7 +94,7 @@ func TestARunThatLosesItsLeaseStopsAndTheNextRepairs(t *testing.T) {
 		f.catalog.publish, f.live[prod] = nil, "c1"
 		time.Sleep(state.LeaseTerm)
 		f.reconcile(handlers.Succeeded)
-		f.equal("repair and memory", []any{f.catalog.last().Repair, string(f.catalog.last().Memory)}, []any{true, "1"})
+		f.equal("repair and memory", []any{f.catalog.last().Repair, string(f.catalog.last().Checkpoint)}, []any{true, "1"})
 		f.equal("snapshot", f.snapshot().Compilation.ID, "c1")
 	})
 }
@@ -101,12 +102,12 @@ func TestARunThatLosesItsLeaseStopsAndTheNextRepairs(t *testing.T) {
 func TestARunThatWakesAfterItsDeadlineAndItsLeaseSavesNothing(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.config.Deadline, f.opts.Sinks = 20*time.Second, f.opts.Sinks[:1]
-		f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
 			f.mu.Lock()
 			f.faults["state.Swap"] = io.ErrUnexpectedEOF
 			f.mu.Unlock()
 			time.Sleep(2 * state.LeaseTerm)
-			return sink.Outcome{Memory: json.RawMessage("1")}, nil
+			return sink.Result{Checkpoint: json.RawMessage("1")}, nil
 		}
 		f.reconcile(handlers.Failed)
 		f.equal("stored", f.stored(), []string{"lineage.html", "lineage.json", "state.json"})
@@ -122,12 +123,14 @@ func TestWorkPastTheDeadlineContinuesWithoutReadingSchemasAgain(t *testing.T) {
 		f.release(prod, "c2", views(queries...))
 		f.config.Deadline, f.perTable = time.Minute, 45*time.Millisecond
 		left := 150
-		f.catalog.publish = func(_ context.Context, job *sink.Job) (outcome sink.Outcome, _ error) {
-			for ; left > 0 && !job.OutOfTime(); left-- {
+		f.catalog.publish = func(_ context.Context, job *sink.Job) (outcome sink.Result, _ error) {
+			for ; left > 0 && !job.ShouldStop(); left-- {
 				time.Sleep(time.Second)
 				outcome.Changes = append(outcome.Changes, sink.Change{Verb: sink.Create})
 			}
-			outcome.Unfinished = left > 0
+			if left > 0 {
+				outcome.Status = sink.Unfinished
+			}
 			return outcome, nil
 		}
 		for f.queue = []handlers.Work{{Environment: prod}}; len(f.takeQueue()) > 0; {
@@ -148,9 +151,9 @@ func TestWorkPastTheDeadlineContinuesWithoutReadingSchemasAgain(t *testing.T) {
 
 func TestRunsThatGetNowhereStopContinuing(t *testing.T) {
 	scenario(t, func(f *fixture) {
-		f.catalog.publish = func(ctx context.Context, _ *sink.Job) (sink.Outcome, error) {
+		f.catalog.publish = func(ctx context.Context, _ *sink.Job) (sink.Result, error) {
 			<-ctx.Done()
-			return sink.Outcome{}, ctx.Err()
+			return sink.Result{}, ctx.Err()
 		}
 		for range 3 { // the other sinks get somewhere in the first
 			f.reconcile(handlers.Continued)
@@ -168,8 +171,12 @@ func TestSyncWaitsForTheLeaseAndRunsToTheEnd(t *testing.T) {
 		lease, err := store.Acquire(f.t.Context(), entry, state.Request{})
 		must(f.t, err)
 		time.AfterFunc(5*time.Second, lease.Close)
-		f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
-			return sink.Outcome{Unfinished: len(f.catalog.jobs) < 3, Changes: []sink.Change{{Verb: sink.Update}}}, nil
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
+			result := sink.Result{Changes: []sink.Change{{Verb: sink.Update}}}
+			if len(f.catalog.jobs) < 3 {
+				result.Status = sink.Unfinished
+			}
+			return result, nil
 		}
 		report, err := f.handlers().Sync(f.t.Context(), handlers.Work{Environment: prod})
 		must(f.t, err)
@@ -185,10 +192,10 @@ func TestSyncWaitsForTheLeaseAndRunsToTheEnd(t *testing.T) {
 func TestSyncOfAFileLeavesLaterWorkToWhoeverBroughtIt(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.opts.Files, f.opts.Sinks = true, f.opts.Sinks[:1]
-		f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
 			f.catalog.publish = nil
 			f.process(handlers.Work{Environment: prod, Force: true}, handlers.Pending)
-			return sink.Outcome{}, nil
+			return sink.Result{}, nil
 		}
 		_, err := f.handlers().Sync(f.t.Context(), handlers.Work{Environment: prod})
 		must(f.t, err)

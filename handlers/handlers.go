@@ -19,6 +19,7 @@ import (
 	"github.com/cloudevents/sdk-go/v2/event"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/state"
 )
 
@@ -75,7 +76,7 @@ func (h *Handlers) Reconcile(ctx context.Context, e event.Event) error {
 	work, err := decodeWork(e)
 	if err != nil {
 		report := h.newReport("")
-		report.fail(fmt.Errorf("event %.100q: %w: %w", e.ID(), ErrInvalid, err))
+		report.fail(fmt.Errorf("event %.100q: %w: %w", e.ID(), errclass.ErrInvalid, err))
 		return h.deliver(ctx, report)
 	}
 	return h.Process(ctx, work)

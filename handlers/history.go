@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -37,7 +38,7 @@ func newHistory(r *run, live *sink.Release) *history {
 
 // offer returns the oldest owed runs, as many as memory and time allow, and whether
 // more are left to offer. After a failure it offers only what it has read.
-func (h *history) offer(ctx context.Context, owed []dataform.Invocation) (runs []sink.Run, more bool) {
+func (h *history) offer(ctx context.Context, owed []dataform.Invocation) (runs []sink.Invocation, more bool) {
 	size := 0
 	for _, inv := range owed {
 		_, known := h.executions[inv.ID]
@@ -49,7 +50,7 @@ func (h *history) offer(ctx context.Context, owed []dataform.Invocation) (runs [
 			continue
 		}
 		size += len(inv.Actions)
-		runs = append(runs, sink.Run{Invocation: inv, Release: func(ctx context.Context) (*sink.Release, error) {
+		runs = append(runs, sink.Invocation{Invocation: inv, Release: func(ctx context.Context) (*sink.Release, error) {
 			return h.release(ctx, inv.CompilationID)
 		}})
 	}
@@ -69,7 +70,7 @@ func (h *history) fetch(ctx context.Context, id string) bool {
 	}
 	executions, err := h.run.opts.Source.Executions(ctx, h.run.env.Repository, id)
 	switch {
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errclass.ErrNotFound):
 		h.executions[id] = nil
 	case err != nil:
 		h.err = fmt.Errorf("reading invocation %s: %w", id, err)
@@ -94,7 +95,7 @@ func (h *history) release(ctx context.Context, id string) (*sink.Release, error)
 		}
 	}
 	in, err := h.run.readGraph(ctx, id)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errclass.ErrNotFound) {
 		return nil, nil
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
@@ -56,13 +57,13 @@ func TestARunCarriesTheCompilationThatRan(t *testing.T) {
 		}
 		delete(f.graphs, "gone")
 		var flows []int
-		f.catalog.publish = func(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
-			for _, run := range job.Runs {
+		f.catalog.publish = func(ctx context.Context, job *sink.Job) (sink.Result, error) {
+			for _, run := range job.Invocations {
 				if release, _ := run.Release(ctx); release != nil {
 					flows = append(flows, len(release.Lineage.ColumnFlows))
 				}
 			}
-			return sink.Outcome{}, nil
+			return sink.Result{}, nil
 		}
 		f.reconcile(handlers.Succeeded)
 		f.equal("column flows", flows, []int{2, 1, 2})
@@ -72,7 +73,7 @@ func TestARunCarriesTheCompilationThatRan(t *testing.T) {
 		f.reconcile(handlers.Unchanged)
 		f.invoke("c2", dataform.Succeeded)
 		f.reconcile(handlers.Succeeded)
-		f.equal("offered", []int{len(f.catalog.last().Runs), len(f.other.last().Runs)}, []int{5, 1})
+		f.equal("offered", []int{len(f.catalog.last().Invocations), len(f.other.last().Invocations)}, []int{5, 1})
 	})
 }
 
@@ -88,7 +89,7 @@ func TestInvocationsBeyondTheBudgetAreReportedAndCanBeReplayed(t *testing.T) {
 		f.equal("offered", f.catalog.offered(), ids[3:])
 		f.reconcile(handlers.Unchanged)
 
-		f.faults["Invocations"] = handlers.ErrDenied
+		f.faults["Invocations"] = errclass.ErrDenied
 		replay := handlers.Work{Environment: prod, Since: start.Add(2 * time.Second), Until: start.Add(4 * time.Second)}
 		f.process(replay, handlers.Failed)
 		clear(f.faults)
@@ -112,12 +113,12 @@ func TestASinkThatWasRemovedExhaustsNoBudget(t *testing.T) {
 func TestASyncFromAFileLeavesASinkWhatItIsOwed(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		id := f.invoke("c1", dataform.Succeeded)
-		f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
-			return sink.Outcome{}, io.ErrUnexpectedEOF
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
+			return sink.Result{}, io.ErrUnexpectedEOF
 		}
 		f.reconcile(handlers.Failed)
 
-		f.catalog.publish, f.opts.Files, f.faults["Executions"] = nil, true, handlers.ErrNotFound
+		f.catalog.publish, f.opts.Files, f.faults["Executions"] = nil, true, errclass.ErrNotFound
 		_, err := f.handlers().Sync(f.t.Context(), handlers.Work{Environment: prod})
 		must(f.t, err)
 
@@ -132,7 +133,7 @@ func TestASyncFromAFileLeavesASinkWhatItIsOwed(t *testing.T) {
 func TestAnInvocationThatHasExpiredIsNoLongerOwed(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.invoke("c1", dataform.Succeeded)
-		f.faults["Executions"] = handlers.ErrNotFound
+		f.faults["Executions"] = errclass.ErrNotFound
 		f.reconcile(handlers.Succeeded)
 		entry, _ := state.New(f.objects).Read(f.t.Context(), prod)
 		f.equal("offered and owed",

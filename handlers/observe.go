@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -65,7 +65,7 @@ func (r *run) findLive(ctx context.Context, v *view) (err error) {
 		v.live = v.record.Branch.Compilation
 	}
 	switch {
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errclass.ErrNotFound):
 		v.live = ""
 		v.status, err = r.absentOrDeleted(ctx, &v.record)
 		return err
@@ -92,7 +92,7 @@ func (r *run) absentOrDeleted(ctx context.Context, record *state.Record) (status
 		return absent, nil
 	case r.report.Trigger == BySync && r.branch == "" && record.Branch.Name != "":
 		return absent, fmt.Errorf("environment %s follows the branch %s, which the setting branches must name (%w)",
-			r.env, record.Branch.Name, sink.ErrSetup)
+			r.env, record.Branch.Name, errclass.ErrSetup)
 	}
 	return deleted, nil
 }
@@ -104,7 +104,7 @@ func (r *run) confirmAbsence(ctx context.Context) error {
 	repo := r.env.Repository
 	releases, err := r.opts.Source.Releases(ctx, repo)
 	listed := r.branch != "" || slices.Contains(releases, r.env.Name)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errclass.ErrNotFound) {
 		var repos []dataform.Repository
 		repos, err = r.opts.Source.Repositories(ctx, repo.Project, repo.Location)
 		listed = slices.ContainsFunc(repos, func(other dataform.Repository) bool { return other.Name == repo.Name })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -33,7 +34,7 @@ func (o *origins) of(ctx context.Context, repo dataform.Repository, compilation 
 		return origin, nil
 	}
 	origin, err := o.source.Origin(ctx, repo, compilation)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, errclass.ErrNotFound) {
 		return Origin{}, nil
 	}
 	if err != nil {

@@ -2,21 +2,11 @@ package handlers
 
 import (
 	"context"
-	"errors"
 	"iter"
 
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/schema"
-)
-
-// The errors of a port that no retry can fix. Every other error, but for
-// [sink.ErrSetup], counts as a passing fault. No error may quote SQL or a secret.
-var (
-	ErrNotFound = errors.New("not found")
-	ErrDenied   = errors.New("access denied")
-	// ErrInvalid marks an event, message or file that cannot be understood.
-	ErrInvalid = errors.New("invalid input")
 )
 
 // Source reads Dataform, or files that stand for it. All ids are short: the last
@@ -69,15 +59,9 @@ type Reporter interface {
 	Report(ctx context.Context, report *Report) error
 }
 
-// Sink is a destination of lineage, as package [sink] describes it.
-type Sink interface {
-	Name() string
-	Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error)
-}
-
 // Destination is a sink with the settings that it was made from.
 type Destination struct {
-	Sink Sink
+	Sink sink.Sink
 	// Settings is whatever decides what the sink writes and where, without its secrets.
 	// When its JSON changes, the sink is asked to repair. Only a hash of it is stored.
 	Settings any

@@ -22,7 +22,7 @@ type call struct {
 	// unoffered says that the sink is owed more runs than the job holds.
 	unoffered bool
 
-	outcome    sink.Outcome
+	outcome    sink.Result
 	err        error
 	remembered bool // the sink returned a memory, and it is stored
 	took       time.Duration
@@ -80,14 +80,14 @@ func (r *run) prepare(ctx context.Context, live *sink.Release) (calls []*call) {
 			IncludeSQL:     r.config.IncludeSQL,
 			Now:            r.now,
 			WithRepository: r.withRepository,
-			Progress:       r.opts.Progress,
+			OnProgress:     r.opts.Progress,
 		}
 		if live == nil {
 			c.progress.Owed = nil
 		}
-		c.job.Runs, c.unoffered = past.offer(ctx, c.progress.Owed)
+		c.job.Invocations, c.unoffered = past.offer(ctx, c.progress.Owed)
 		c.progress.Owed = slices.DeleteFunc(slices.Clone(c.progress.Owed), past.expired)
-		r.report.Invocations = max(r.report.Invocations, len(c.job.Runs))
+		r.report.Invocations = max(r.report.Invocations, len(c.job.Invocations))
 		calls = append(calls, c)
 	}
 	r.view.invocationsErr = errors.Join(r.view.invocationsErr, past.err)
@@ -112,25 +112,26 @@ func (r *run) call(ctx context.Context, c *call) (err error) {
 	destination := r.sinks[c.index].Sink
 	file := memoryFile(destination.Name())
 	if c.progress.HasMemory {
-		if err := r.store.Load(ctx, r.env, file, &c.job.Memory); err != nil {
+		if err := r.store.Load(ctx, r.env, file, &c.job.Checkpoint); err != nil {
 			return err
 		}
 	}
-	c.outcome, err = destination.Publish(ctx, c.job)
+	c.outcome = destination.Publish(ctx, c.job)
+	err = c.outcome.Err
 	if c.job.DryRun {
 		return err
 	}
 	// Progress is saved after the deadline too, but never over that of the lease's next holder.
 	ctx, cancel := afterwards(ctx)
 	defer cancel()
-	withdrawn := c.job.Live == nil && err == nil && !c.outcome.Unfinished
+	withdrawn := c.job.Live == nil && (c.outcome.Status == sink.Done || c.outcome.Status == sink.Skipped)
 	return errors.Join(err, r.lease.Hold(ctx, func(ctx context.Context) error {
 		return r.remember(ctx, c, file, withdrawn)
 	}))
 }
 
 func (r *run) remember(ctx context.Context, c *call, file string, withdrawn bool) error {
-	memory := c.outcome.Memory
+	memory := c.outcome.Checkpoint
 	switch {
 	case withdrawn:
 		if err := r.store.Remove(ctx, r.env, file); err != nil {
@@ -138,7 +139,7 @@ func (r *run) remember(ctx context.Context, c *call, file string, withdrawn bool
 		}
 		c.progress.HasMemory = false
 	case memory != nil:
-		if !bytes.Equal(memory, c.job.Memory) {
+		if !bytes.Equal(memory, c.job.Checkpoint) {
 			if err := r.store.Save(ctx, r.env, file, memory); err != nil {
 				return err
 			}
@@ -151,8 +152,8 @@ func (r *run) remember(ctx context.Context, c *call, file string, withdrawn bool
 // settle works the outcome of a call into the record and the report.
 func (r *run) settle(ctx context.Context, c *call) {
 	name, outcome, progress := r.view.sinks[c.index], &c.outcome, c.progress
-	busy := errors.Is(c.err, sink.ErrBusy)
-	unfinished := (outcome.Unfinished && c.err == nil) || busy || r.outOfTime(ctx, c.err)
+	busy := outcome.Status == sink.Blocked && c.err == nil
+	unfinished := (outcome.Status == sink.Unfinished && c.err == nil) || busy || r.outOfTime(ctx, c.err)
 	failed := c.err != nil && !unfinished
 	done := !unfinished && !failed
 
@@ -160,7 +161,7 @@ func (r *run) settle(ctx context.Context, c *call) {
 		return slices.Contains(outcome.Recorded, inv.ID)
 	})
 	// The rest follows at once only if the sink takes what it is offered.
-	moreRuns := done && c.unoffered && (len(outcome.Recorded) > 0 || len(c.job.Runs) == 0)
+	moreRuns := done && c.unoffered && (len(outcome.Recorded) > 0 || len(c.job.Invocations) == 0)
 	if moreRuns && r.view.invocationsErr == nil {
 		unfinished = true
 	}
@@ -175,12 +176,12 @@ func (r *run) settle(ctx context.Context, c *call) {
 	case c.err != nil: // it may have written anything
 		progress.Repair = true
 	}
-	progress.Skipped = clip(outcome.Skipped, maxName)
+	progress.Skipped = clip(outcome.SkipReason, maxName)
 	if done || len(outcome.Gaps) > 0 {
 		progress.Gaps = sumUp(outcome.Gaps)
 	}
-	if done || outcome.Bucket != nil {
-		progress.Bucket = outcome.Bucket
+	if done || outcome.Statements != nil {
+		progress.Statements = outcome.Statements
 	}
 	r.view.record.Sinks[name] = progress
 	r.unfinished = r.unfinished || unfinished
@@ -193,7 +194,7 @@ func (r *run) settle(ctx context.Context, c *call) {
 	case failed:
 		s.Outcome, s.Error = Failed, clip(c.err.Error(), maxError)
 		r.report.fail(fmt.Errorf("%s: %w", name, c.err))
-	case outcome.Skipped != "":
+	case outcome.SkipReason != "":
 		s.Outcome = Skipped
 	case c.job.DryRun:
 		s.Outcome = Planned

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -186,7 +187,7 @@ func (r *run) conclude(err error) {
 	switch {
 	case report.Outcome == Failed:
 	case v.status == absent && report.Trigger.namedByPerson():
-		report.fail(fmt.Errorf("environment %s: %w: there is no such release configuration", r.env, ErrNotFound))
+		report.fail(fmt.Errorf("environment %s: %w: there is no such release configuration", r.env, errclass.ErrNotFound))
 	case v.status == absent || v.status == unreleased:
 		report.Outcome = Skipped
 	case report.DryRun && worked:

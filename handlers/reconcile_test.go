@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dflineage/dflineage/blindata"
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -33,7 +35,7 @@ func TestAnUnchangedReleaseCostsAFewReadsAndIsStillDescribed(t *testing.T) {
 		calls := f.takeCalls()
 		f.equal("calls", calls, map[string]int{"Enqueue": 1, "state.Get": 1, "Live": 1, "Invocations": 1, "Report": 1})
 		f.equal("gaps", second.GapsByReason, map[lineage.Reason]int{lineage.UnknownColumn: 1})
-		f.equal("verdicts", second.QueryStatements.ByVerdict, map[string]int{"COLUMN_LINEAGE": 1})
+		f.equal("verdicts", blindata.ReadBucketSummary(second.QueryStatements).ByVerdict, map[string]int{"COLUMN_LINEAGE": 1})
 		f.equal("release", []any{second.Compilation, second.Commit, second.Lineage}, []any{"c2", "abc", first.Lineage})
 		f.equal("attributes", second.Attributes(), map[string]string{
 			"formatVersion": "1", "deployment": "dflineage", "outcome": "unchanged", "dryRun": "false",
@@ -68,7 +70,7 @@ func TestWhatMakesASinkPublishAgain(t *testing.T) {
 				f.reconcile(handlers.Succeeded)
 				if f.equal("called", len(f.catalog.jobs) == 2, test.called); test.called {
 					f.equal("repair", f.catalog.last().Repair, test.repair)
-					f.equal("memory", string(f.catalog.last().Memory), "1")
+					f.equal("memory", string(f.catalog.last().Checkpoint), "1")
 				}
 				f.equal("snapshot", f.snapshot().Compilation.ID, f.live[prod])
 				f.takeCalls()
@@ -82,9 +84,9 @@ func TestWhatMakesASinkPublishAgain(t *testing.T) {
 func TestADryRunWritesNothing(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.invoke("c1", dataform.Succeeded)
-		f.catalog.publish = func(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
+		f.catalog.publish = func(ctx context.Context, job *sink.Job) (sink.Result, error) {
 			f.equal("dry run", job.DryRun, true)
-			return sink.Outcome{Memory: json.RawMessage("1")}, job.WithRepository(ctx,
+			return sink.Result{Checkpoint: json.RawMessage("1")}, job.WithRepository(ctx,
 				func(context.Context) error { return nil })
 		}
 		report := f.process(handlers.Work{Environment: prod, DryRun: true}, handlers.Planned)
@@ -95,8 +97,8 @@ func TestADryRunWritesNothing(t *testing.T) {
 
 func TestASinkIsCalledAgainWhenItAsks(t *testing.T) {
 	scenario(t, func(f *fixture) {
-		f.catalog.publish = func(_ context.Context, job *sink.Job) (sink.Outcome, error) {
-			return sink.Outcome{Revisit: job.Now.Add(time.Minute)}, nil
+		f.catalog.publish = func(_ context.Context, job *sink.Job) (sink.Result, error) {
+			return sink.Result{Revisit: job.Now.Add(time.Minute)}, nil
 		}
 		f.reconcile(handlers.Succeeded)
 		f.reconcile(handlers.Unchanged)
@@ -110,8 +112,8 @@ func TestASinkIsCalledAgainWhenItAsks(t *testing.T) {
 func TestSyncDoesNotWaitToRetryAGap(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		gaps := []lineage.Gap{{Reason: lineage.QualityPermissionMissing}}
-		f.catalog.publish = func(_ context.Context, job *sink.Job) (sink.Outcome, error) {
-			return sink.Outcome{Revisit: job.Now.Add(time.Hour), Gaps: gaps}, nil
+		f.catalog.publish = func(_ context.Context, job *sink.Job) (sink.Result, error) {
+			return sink.Result{Revisit: job.Now.Add(time.Hour), Gaps: gaps}, nil
 		}
 		f.reconcile(handlers.Succeeded)
 		f.reconcile(handlers.Unchanged)
@@ -132,11 +134,11 @@ func TestOnlyAConfirmedDeletionWithdraws(t *testing.T) {
 	}{
 		"release deleted":    {func(f *fixture) { gone(f); f.live[staging] = "" }, handlers.Withdrawn},
 		"repository deleted": {gone, handlers.Withdrawn},
-		"wrong project": {func(f *fixture) { gone(f); f.faults["Repositories"] = handlers.ErrNotFound },
+		"wrong project": {func(f *fixture) { gone(f); f.faults["Repositories"] = errclass.ErrNotFound },
 			handlers.Failed},
-		"list denied":      {func(f *fixture) { gone(f); f.faults["Releases"] = handlers.ErrDenied }, handlers.Failed},
-		"read denied":      {func(f *fixture) { f.faults["Live"] = handlers.ErrDenied }, handlers.Failed},
-		"still listed":     {func(f *fixture) { f.faults["Live"] = handlers.ErrNotFound }, handlers.Failed},
+		"list denied":      {func(f *fixture) { gone(f); f.faults["Releases"] = errclass.ErrDenied }, handlers.Failed},
+		"read denied":      {func(f *fixture) { f.faults["Live"] = errclass.ErrDenied }, handlers.Failed},
+		"still listed":     {func(f *fixture) { f.faults["Live"] = errclass.ErrNotFound }, handlers.Failed},
 		"graph gone":       {func(f *fixture) { f.live[prod] = "expired" }, handlers.Failed},
 		"release cleared":  {func(f *fixture) { f.live[prod] = "" }, handlers.Skipped},
 		"came from a file": {func(f *fixture) { gone(f); f.opts.Files = false }, handlers.Skipped},
@@ -163,14 +165,14 @@ func TestAWithdrawalThatFailsIsFinishedByATick(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.reconcile(handlers.Succeeded)
 		delete(f.live, prod)
-		f.catalog.publish = func(context.Context, *sink.Job) (sink.Outcome, error) {
-			return sink.Outcome{}, sink.ErrSetup
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
+			return sink.Result{}, errclass.ErrSetup
 		}
 		f.reconcile(handlers.Failed)
 		f.catalog.publish = nil
 		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(tick)))
 		f.process(f.queue[0], handlers.Withdrawn)
-		f.equal("memory, calls of the other", []any{string(f.catalog.last().Memory), len(f.other.jobs)}, []any{"1", 2})
+		f.equal("memory, calls of the other", []any{string(f.catalog.last().Checkpoint), len(f.other.jobs)}, []any{"1", 2})
 		f.equal("stored", f.stored(), []string{})
 	})
 }
@@ -210,7 +212,7 @@ func TestAnEnvironmentThatNeverExistedLeavesNoState(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.config.Branches = map[string]string{prod.String(): "main"}
 		clear(f.live)
-		f.faults["Invocations"] = handlers.ErrNotFound
+		f.faults["Invocations"] = errclass.ErrNotFound
 		f.reconcile(handlers.Skipped)
 		f.equal("stored", f.stored(), []string{})
 	})
@@ -243,7 +245,7 @@ func TestAnOverlongNameIsRefusedInAReportThatCanBePublished(t *testing.T) {
 func TestAReportIsSmallWhateverHappens(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		long := strings.Repeat("é<", 2000)
-		f.catalog.publish = func(context.Context, *sink.Job) (outcome sink.Outcome, _ error) {
+		f.catalog.publish = func(context.Context, *sink.Job) (outcome sink.Result, _ error) {
 			for i := range 20_000 {
 				outcome.Changes = append(outcome.Changes,
 					sink.Change{Verb: sink.Create, Kind: fmt.Sprint(i % 30), Name: long})

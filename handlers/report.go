@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"encoding/json"
 	"strconv"
 	"time"
 
@@ -55,7 +56,7 @@ type Report struct {
 	Sinks           []SinkReport           `json:"sinks,omitempty"`
 	GapsByReason    map[lineage.Reason]int `json:"gapsByReason"`
 	Gaps            []lineage.Gap          `json:"gaps,omitempty"` // a few of each reason
-	QueryStatements sink.Bucket            `json:"queryStatements"`
+	QueryStatements json.RawMessage        `json:"queryStatements"`
 	Diff            *Diff                  `json:"diff,omitempty"`
 
 	err error

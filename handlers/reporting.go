@@ -2,13 +2,14 @@ package handlers
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
@@ -31,14 +32,14 @@ func (h *Handlers) newReport(trigger Trigger) *Report {
 		Started:         time.Now().UTC(),
 		Timings:         map[string]int64{},
 		GapsByReason:    map[lineage.Reason]int{},
-		QueryStatements: sink.Bucket{ByVerdict: map[string]int{}, NotPostedByGap: map[lineage.Reason]int{}},
+		QueryStatements: json.RawMessage(`{"byVerdict":{},"notPostedByGap":{}}`),
 	}
 }
 
 // fail adds a fault. One that may pass is enough to have the message come again.
 func (r *Report) fail(err error) {
 	r.err = errors.Join(r.err, err)
-	r.Outcome, r.Retry = Failed, r.Retry || mayPass(err)
+	r.Outcome, r.Retry = Failed, r.Retry || errclass.Retryable(err)
 	r.Error = clip(strings.ReplaceAll(r.err.Error(), "\n", "; "), maxError)
 }
 
@@ -49,9 +50,9 @@ func (r *Report) failWithGap(err error) {
 	}
 	r.fail(err)
 	switch {
-	case errors.Is(err, ErrDenied):
+	case errors.Is(err, errclass.ErrDenied):
 		r.gap(lineage.AccessDenied, err.Error())
-	case errors.Is(err, ErrNotFound):
+	case errors.Is(err, errclass.ErrNotFound):
 		r.gap(lineage.ResourceUnavailable, err.Error())
 	}
 }
@@ -90,10 +91,8 @@ func (r *Report) describe(record *state.Record) {
 		progress := record.Sinks[r.Sinks[i].Name]
 		r.addGaps(progress.Gaps)
 		r.Sinks[i].SkipReason = progress.Skipped
-		if bucket := progress.Bucket; bucket != nil {
-			r.QueryStatements.Name, r.QueryStatements.ColumnLineage = bucket.Name, bucket.ColumnLineage
-			maps.Copy(r.QueryStatements.ByVerdict, bucket.ByVerdict)
-			maps.Copy(r.QueryStatements.NotPostedByGap, bucket.NotPostedByGap)
+		if progress.Statements != nil {
+			r.QueryStatements = progress.Statements
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/explorer"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
@@ -38,7 +39,12 @@ type snapshotSink struct {
 
 func (*snapshotSink) Name() string { return snapshotName }
 
-func (s *snapshotSink) Publish(ctx context.Context, job *sink.Job) (outcome sink.Outcome, err error) {
+func (s *snapshotSink) Publish(ctx context.Context, job *sink.Job) sink.Result {
+	result, err := s.publish(ctx, job)
+	return result.End(err)
+}
+
+func (s *snapshotSink) publish(ctx context.Context, job *sink.Job) (outcome sink.Result, err error) {
 	if job.Live == nil {
 		return s.withdraw(ctx, job)
 	}
@@ -55,14 +61,14 @@ func (s *snapshotSink) Publish(ctx context.Context, job *sink.Job) (outcome sink
 	if previous != nil {
 		verb, runs = sink.Update, previous.Runs
 		if poorer(next, previous) {
-			next.Result, next.Compilation, outcome.Skipped = previous.Result, previous.Compilation, keptPrevious
+			next.Result, next.Compilation, outcome.SkipReason = previous.Result, previous.Compilation, keptPrevious
 		}
 		// What errors hide would pass for removed.
 		if next.Compilation.ID != previous.Compilation.ID && !hasErrors(next) && !hasErrors(previous) {
 			s.diff = &Diff{previous.Compilation.ID, diff.Compare(&previous.Result, &next.Result).Summary()}
 		}
 	}
-	next.Runs = recentRuns(next.Actions, runs, job.Runs)
+	next.Runs = recentRuns(next.Actions, runs, job.Invocations)
 
 	// The text of a large project is a good part of a function's memory, so it is measured before it is made.
 	var text digest
@@ -85,7 +91,7 @@ func (s *snapshotSink) Publish(ctx context.Context, job *sink.Job) (outcome sink
 		outcome.Changes = []sink.Change{{Verb: verb, Kind: snapshotName, Name: name}}
 	}
 	if job.Live.Complete() { // or else they may be runs of actions that the errors hide
-		for _, run := range job.Runs {
+		for _, run := range job.Invocations {
 			outcome.Recorded = append(outcome.Recorded, run.ID)
 		}
 	}
@@ -117,7 +123,7 @@ func (s *snapshotSink) load(ctx context.Context, name string) (_ *lineage.Snapsh
 	_, _ = stored.Write(text)
 	snapshot, err := lineage.ReadSnapshot(text)
 	if errors.Is(err, lineage.ErrNewerFormat) {
-		return nil, stored, fmt.Errorf("%s: %w (%w)", name, err, sink.ErrSetup)
+		return nil, stored, fmt.Errorf("%s: %w (%w)", name, err, errclass.ErrSetup)
 	}
 	return snapshot, stored, nil
 }
@@ -140,16 +146,16 @@ func (s *snapshotSink) put(
 	return nil
 }
 
-func (s *snapshotSink) withdraw(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
+func (s *snapshotSink) withdraw(ctx context.Context, job *sink.Job) (sink.Result, error) {
 	if !job.DryRun {
 		for _, file := range []string{pageFile, snapshotFile} {
 			if err := s.objects.Delete(ctx, state.Path(job.Environment, file), 0); err != nil {
-				return sink.Outcome{}, fmt.Errorf("deleting %s: %w", state.Path(job.Environment, file), err)
+				return sink.Result{}, fmt.Errorf("deleting %s: %w", state.Path(job.Environment, file), err)
 			}
 		}
 	}
 	change := sink.Change{Verb: sink.Delete, Kind: snapshotName, Name: state.Path(job.Environment, snapshotFile)}
-	return sink.Outcome{Changes: []sink.Change{change}}, nil
+	return sink.Result{Changes: []sink.Change{change}}, nil
 }
 
 // poorer reports whether a snapshot should give way to the one before it: it has compilation
@@ -177,7 +183,7 @@ func hasErrors(s *lineage.Snapshot) bool {
 type runsByAction = map[string][]lineage.Run
 
 // recentRuns returns the latest runs of each action, among those known and those that just finished.
-func recentRuns(actions []lineage.Action, known runsByAction, finished []sink.Run) runsByAction {
+func recentRuns(actions []lineage.Action, known runsByAction, finished []sink.Invocation) runsByAction {
 	added := runsByAction{}
 	for _, run := range finished {
 		for _, e := range run.Actions {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dflineage/dflineage/blindata"
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/datalineage"
 	"github.com/dflineage/dflineage/lineage"
@@ -46,8 +47,8 @@ func printReport(stdout io.Writer, r *handlers.Report) error {
 	if r.Invocations > 0 {
 		line("Runs", count(r.Invocations, "finished invocation"))
 	}
-	line("Statements", tally(r.QueryStatements.ByVerdict))
-	line("Not posted", tally(r.QueryStatements.NotPostedByGap))
+	line("Statements", tally(blindata.ReadBucketSummary(r.QueryStatements).ByVerdict))
+	line("Not posted", tally(blindata.ReadBucketSummary(r.QueryStatements).NotPostedByGap))
 	if len(sinks) == 1 && r.Outcome != handlers.Failed {
 		line("Sinks", "none is set up besides the snapshot: see dflineage sync --help")
 	}

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/dflineage/dflineage/blindata"
 	"github.com/dflineage/dflineage/blindata/blindatatest"
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/state/statetest"
@@ -113,7 +114,7 @@ func TestALargeProjectConvergesAcrossContinuations(t *testing.T) {
 		w.google.Dataform.Release(env, graph)
 		runs, report, _ := release("first release")
 		if edges := len(w.blindata.Edges()); runs < 3 || edges != 3**actions ||
-			report.QueryStatements.ByVerdict["COLUMN_LINEAGE"] != *actions {
+			blindata.ReadBucketSummary(report.QueryStatements).ByVerdict["COLUMN_LINEAGE"] != *actions {
 			t.Errorf("%d runs left %d flows and %+v", runs, edges, report.QueryStatements)
 		}
 		if _, report, _ := release("same release"); report.Outcome != handlers.Unchanged {

@@ -119,9 +119,9 @@ func (l leaseless) Delete(ctx context.Context, name string, _ int64) error {
 }
 
 // credulous is a sink that takes every release for complete.
-type credulous struct{ handlers.Sink }
+type credulous struct{ sink.Sink }
 
-func (c credulous) Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
+func (c credulous) Publish(ctx context.Context, job *sink.Job) sink.Result {
 	if job.Live != nil {
 		live, graph := *job.Live, *job.Live.Graph
 		graph.Errors, live.Graph, job.Live = nil, &graph, &live

@@ -60,12 +60,12 @@ func TestPrecedence(t *testing.T) {
 		f.client.config, f.Live.Graph.LineageEnabled, f.DryRun = test.config, test.graph, test.dryRun
 		f.Invoke(f.Live, dataform.Succeeded)
 		outcome := f.Publish(t)
-		got := outcome.Skipped
+		got := outcome.SkipReason
 		if len(f.client.byHost) > 0 {
 			got += "sent"
 		}
 		_, logged, _ := strings.Cut(strings.TrimSpace(f.log.String()), "skip_reason=")
-		if got != test.want || logged != strings.TrimPrefix(outcome.Skipped, NotEnabled) ||
+		if got != test.want || logged != strings.TrimPrefix(outcome.SkipReason, NotEnabled) ||
 			(outcome.Recorded == nil) != test.dryRun {
 			t.Errorf("case %d: got %q, logged %q, recorded %v", i, got, logged, outcome.Recorded)
 		}
@@ -114,7 +114,7 @@ func TestFailsOpenAndCatchesUp(t *testing.T) {
 			f.Invoke(f.Live, dataform.Succeeded)
 			f.fail(test.code, "")
 			outcome := f.Publish(t)
-			if outcome.Skipped != test.want || len(outcome.Gaps) != 1 || outcome.Recorded != nil ||
+			if outcome.SkipReason != test.want || len(outcome.Gaps) != 1 || outcome.Recorded != nil ||
 				outcome.Revisit.After(f.Now) {
 				t.Errorf("got %+v", outcome)
 			}
@@ -127,8 +127,8 @@ func TestFailsOpenAndCatchesUp(t *testing.T) {
 				t.Errorf("no alert would fire on %s", &f.log)
 			}
 			f.SetFault(nil)
-			if outcome := f.Publish(t); outcome.Skipped != "" || len(f.runs()) != 50 {
-				t.Errorf("after the fault: %d runs, %q", len(f.runs()), outcome.Skipped)
+			if outcome := f.Publish(t); outcome.SkipReason != "" || len(f.runs()) != 50 {
+				t.Errorf("after the fault: %d runs, %q", len(f.runs()), outcome.SkipReason)
 			}
 			f.expectLinks(t, f.Live)
 		})
@@ -139,7 +139,7 @@ func TestRegionMismatch(t *testing.T) {
 	f := start(t, emittest.Chain(2, 1))
 	f.SetRoute(regional, datalineagetest.Redirected)
 	f.SetRoute(global, datalineagetest.Redirected)
-	if outcome := f.Publish(t); outcome.Skipped != "endpoint_region_mismatch" {
+	if outcome := f.Publish(t); outcome.SkipReason != "endpoint_region_mismatch" {
 		t.Errorf("got %+v", outcome)
 	}
 }
@@ -151,7 +151,7 @@ func TestOneFaultCostsOnlyItself(t *testing.T) {
 		f := start(t, project)
 		f.Invoke(f.Live, dataform.Succeeded)
 		f.fail(code, "projects/a-stranger")
-		if outcome := f.Publish(t); outcome.Skipped == "" || len(f.runs()) != 30 {
+		if outcome := f.Publish(t); outcome.SkipReason == "" || len(f.runs()) != 30 {
 			t.Errorf("%s: %d runs, %+v", code, len(f.runs()), outcome.Gaps)
 		}
 		f.expectLinks(t, emittest.Chain(30, 1).Release())
@@ -163,7 +163,7 @@ func TestRoleThatCannotDelete(t *testing.T) {
 	first := f.Live
 	f.fail(codes.PermissionDenied, "DeleteProcess")
 	f.Live = changedShop().Release()
-	if outcome := f.Publish(t); outcome.Skipped != "" || len(outcome.Gaps) != 1 {
+	if outcome := f.Publish(t); outcome.SkipReason != "" || len(outcome.Gaps) != 1 {
 		t.Errorf("got %+v", outcome)
 	}
 	f.expectLinks(t, first, f.Live)
@@ -210,7 +210,7 @@ func TestAServerThatNeverAnswersIsGivenUpOn(t *testing.T) {
 	f.client.budget.attempt = 10 * time.Millisecond
 	f.SetFault(func(datalineagetest.Call) datalineagetest.Fault { return datalineagetest.Fault{Hang: true} })
 	outcome := f.Publish(t)
-	if outcome.Skipped != "write_failed" || !strings.Contains(outcome.Gaps[0].Detail, "DeadlineExceeded") {
+	if outcome.SkipReason != "write_failed" || !strings.Contains(outcome.Gaps[0].Detail, "DeadlineExceeded") {
 		t.Errorf("got %+v", outcome)
 	}
 }
@@ -262,7 +262,7 @@ func TestConvergence(t *testing.T) {
 			before := f.Job
 			f.Publish(t)
 			if random.IntN(3) == 0 { // killed before it could save
-				f.Memory, f.Runs, f.Repair = before.Memory, before.Runs, true
+				f.Checkpoint, f.Invocations, f.Repair = before.Checkpoint, before.Invocations, true
 			}
 		}
 		f.SetFault(nil)

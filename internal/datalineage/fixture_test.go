@@ -39,7 +39,7 @@ func start(t testing.TB, project *emittest.Project) *fixture {
 // started is start, after the live release has been published.
 func started(t *testing.T, project *emittest.Project) *fixture {
 	f := start(t, project)
-	if outcome := f.Publish(t); outcome.Skipped != "" {
+	if outcome := f.Publish(t); outcome.SkipReason != "" {
 		t.Fatalf("%+v", outcome)
 	}
 	f.TakeCalls()

@@ -42,23 +42,23 @@ type publisher struct {
 
 // Publish records the job's runs, and brings Google up to its live release. It is
 // fail-open: trouble with the API is a skip_reason, a gap and another try.
-func (c *Client) Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
+func (c *Client) Publish(ctx context.Context, job *sink.Job) sink.Result {
 	var graph *dataform.Graph
 	if job.Live != nil {
 		graph = job.Live.Graph
 	}
-	switch on, whyNot := c.config.decide(graph, len(job.Memory) > 0); {
+	switch on, whyNot := c.config.decide(graph, len(job.Checkpoint) > 0); {
 	case !on:
-		return c.skip(ctx, job, whyNot), nil
+		return c.skip(ctx, job, whyNot)
 	case !job.DryRun && !c.config.mayCallGoogle():
-		return c.skip(ctx, job, skipGraphFile), nil
+		return c.skip(ctx, job, skipGraphFile)
 	}
 	pass, err := emit.Begin(job, workers)
 	if err != nil {
-		return sink.Outcome{}, err
+		return sink.Result{}.End(err)
 	}
 	p := c.newPublisher(pass)
-	recent := slices.DeleteFunc(slices.Clone(job.Runs), p.lapsed)
+	recent := slices.DeleteFunc(slices.Clone(job.Invocations), p.lapsed)
 	p.declare(ctx)
 	pass.Record(ctx, recent, p.recorder(ctx))
 	p.withdraw(ctx)
@@ -85,7 +85,7 @@ func (c *Client) logFor(job *sink.Job) *slog.Logger {
 }
 
 // lapsed reports whether Google would drop a run as soon as it got it.
-func (p *publisher) lapsed(run sink.Run) bool {
+func (p *publisher) lapsed(run sink.Invocation) bool {
 	return !run.End.IsZero() && p.Job.Now.Sub(run.End) > retention
 }
 
@@ -95,37 +95,41 @@ func (p *publisher) revisitBy(t time.Time) {
 	}
 }
 
-func (p *publisher) end(ctx context.Context) (sink.Outcome, error) {
+func (p *publisher) end(ctx context.Context) sink.Result {
 	outcome, err := p.End()
 	if p.Job.DryRun {
-		outcome.Skipped = p.skip(ctx, p.Job, skipDryRun).Skipped
-		return outcome, err
+		outcome.SkipReason = p.skip(ctx, p.Job, skipDryRun).SkipReason
+		return outcome.End(err)
 	}
-	for _, run := range p.Job.Runs {
+	for _, run := range p.Job.Invocations {
 		if p.lapsed(run) {
 			outcome.Recorded = append(outcome.Recorded, run.ID)
 		}
 	}
-	outcome.Skipped = p.tripped
-	if _, reported := errors.AsType[*setupError](err); err != nil && !reported {
-		outcome.Skipped = cmp.Or(outcome.Skipped, skipWriteFailed)
+	outcome.SkipReason = p.tripped
+	stopped := errors.Is(err, sink.ErrStopped)
+	if _, reported := errors.AsType[*setupError](err); err != nil && !reported && !stopped {
+		outcome.SkipReason = cmp.Or(outcome.SkipReason, skipWriteFailed)
 		p.log.WarnContext(ctx, "Data Lineage lacks some lineage", "skip_reason", skipWriteFailed, "error", err)
 		outcome.Gaps = append(outcome.Gaps, lineage.Gap{
 			Reason: lineage.ResourceUnavailable, Detail: "Data Lineage: " + err.Error(),
 		})
 	}
-	if outcome.Skipped != "" {
+	if outcome.SkipReason != "" {
 		p.revisitBy(p.Job.Now) // the next tick or sync tries again
 	}
 	if p.Job.Live == nil { // no later call would finish the withdrawal
-		return outcome, err
+		return outcome.End(err)
 	}
 	outcome.Revisit = p.revisit
-	return outcome, ctx.Err()
+	if stopped {
+		return outcome.End(err)
+	}
+	return outcome.End(ctx.Err())
 }
 
 // skip is the outcome of a job that is not published. Its runs are not offered again.
-func (c *Client) skip(ctx context.Context, job *sink.Job, reason string) sink.Outcome {
+func (c *Client) skip(ctx context.Context, job *sink.Job, reason string) sink.Result {
 	switch reason {
 	case NotEnabled:
 	case skipGraphFile:
@@ -134,8 +138,8 @@ func (c *Client) skip(ctx context.Context, job *sink.Job, reason string) sink.Ou
 	default:
 		c.logFor(job).InfoContext(ctx, "Skipped lineage emission", "skip_reason", reason)
 	}
-	outcome := sink.Outcome{Skipped: reason}
-	for _, run := range job.Runs {
+	outcome := sink.Result{Status: sink.Skipped, SkipReason: reason}
+	for _, run := range job.Invocations {
 		if !job.DryRun {
 			outcome.Recorded = append(outcome.Recorded, run.ID)
 		}

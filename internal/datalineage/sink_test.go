@@ -120,14 +120,14 @@ func TestReplayAddsNothing(t *testing.T) {
 	run := *f.Invoke(f.Live, dataform.Succeeded)
 	f.Publish(t)
 	before := f.dump()
-	f.Runs = []sink.Run{run}
+	f.Invocations = []sink.Invocation{run}
 	f.Publish(t)
 	equal(t, before, f.dump())
 
 	f.Live = changedShop().Release()
 	f.Publish(t)
 	withdrawn := f.Links()
-	f.Runs, f.Repair = []sink.Run{run}, true
+	f.Invocations, f.Repair = []sink.Invocation{run}, true
 	f.Publish(t)
 	equal(t, withdrawn, f.Links())
 	if !slices.Contains(f.runs(), "view COMPLETED +0") {
@@ -199,7 +199,7 @@ func TestUnreadableMetadataTakesNothingAway(t *testing.T) {
 
 func TestRepairRemovesWhatAKilledRunLeft(t *testing.T) {
 	f := started(t, emittest.Chain(110, 1))
-	f.Memory, f.Repair, f.Live = nil, true, emittest.Chain(2, 2).Release()
+	f.Checkpoint, f.Repair, f.Live = nil, true, emittest.Chain(2, 2).Release()
 	f.Publish(t)
 	f.expectLinks(t, f.Live)
 }
@@ -226,7 +226,7 @@ func TestOutOfTime(t *testing.T) {
 	f := start(t, emittest.Chain(2, 1))
 	f.Invoke(f.Live, dataform.Succeeded)
 	f.StopBy = time.Unix(1, 0)
-	if outcome := f.Publish(t); !outcome.Unfinished || outcome.Recorded != nil {
+	if outcome := f.Publish(t); outcome.Status != sink.Unfinished || outcome.Recorded != nil {
 		t.Errorf("got %+v", outcome)
 	}
 	f.expectCalls(t, 0)

@@ -12,6 +12,7 @@ import (
 	"cloud.google.com/go/datacatalog/lineage/apiv1/lineagepb"
 
 	"github.com/dflineage/dflineage/internal/emit"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 )
@@ -22,7 +23,7 @@ const maxListed = 20_000
 
 // withdraw deletes the processes whose links the live release no longer has.
 func (p *publisher) withdraw(ctx context.Context) {
-	if !p.Live.Complete() {
+	if !p.Job.MayDelete() {
 		return
 	}
 	if !p.Job.DryRun && (p.Repairing() || p.Job.Live == nil) {
@@ -130,7 +131,7 @@ func (p *publisher) judgeWithdrawal(ctx context.Context, at place, do func() err
 		return fmt.Errorf("withdrawing lineage in %s: %w", at, err)
 	case setup.reason != skipAPIDisabled:
 		p.trip(ctx, at, setup)
-		return fmt.Errorf("withdrawing lineage in %s: %w: %w", at, err, sink.ErrSetup)
+		return fmt.Errorf("withdrawing lineage in %s: %w: %w", at, err, errclass.ErrSetup)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dflineage/dflineage/internal/emit"
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage"
 )
 
@@ -113,7 +113,7 @@ func (p *publisher) judge(ctx context.Context, to process, err error) error {
 		if setup.reason != skipUnauthenticated {
 			return emit.ErrLater
 		}
-		err = fmt.Errorf("%w: %w", err, sink.ErrSetup)
+		err = fmt.Errorf("%w: %w", err, errclass.ErrSetup)
 	}
 	if status.Code(err) == codes.InvalidArgument {
 		err = fmt.Errorf("%w: %w", emit.ErrRefused, err)

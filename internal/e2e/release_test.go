@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc/codes"
 
+	"github.com/dflineage/dflineage/blindata"
 	"github.com/dflineage/dflineage/blindata/blindatatest"
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/gcp/gcptest"
@@ -74,7 +75,7 @@ func TestFirstRelease(t *testing.T) {
 	d.expectFlows(customersFlows, salesFlows)
 	equal(d, "statements", d.statements(), []string{"acme.mart.customers", "acme.mart.sales"})
 	equal(d, "lineage", report.Lineage, state.Counts{Actions: 4, Tables: 4, TableFlows: 2, ColumnFlows: 4, RowFlows: 1})
-	equal(d, "verdicts", report.QueryStatements.ByVerdict, map[string]int{"COLUMN_LINEAGE": 2})
+	equal(d, "verdicts", blindata.ReadBucketSummary(report.QueryStatements).ByVerdict, map[string]int{"COLUMN_LINEAGE": 2})
 	equal(d, "gaps", report.Gaps, nil)
 
 	stored, _ := d.google.Storage.Object("environments/" + prod.String() + "/lineage.json")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 )
 
@@ -28,11 +29,11 @@ type memory struct {
 // readMemory returns what the job's sink remembers. For a repair, all that it sent is in doubt.
 func readMemory(job *sink.Job) (memory, error) {
 	m := memory{Sent: map[string]string{}, Partial: map[string]bitset{}}
-	if len(job.Memory) > 0 {
-		err := json.Unmarshal(job.Memory, &m)
+	if len(job.Checkpoint) > 0 {
+		err := json.Unmarshal(job.Checkpoint, &m)
 		if m.FormatVersion > formatVersion {
 			return m, fmt.Errorf("the stored progress has format version %d, and this dflineage reads up to %d: %w",
-				m.FormatVersion, formatVersion, sink.ErrSetup)
+				m.FormatVersion, formatVersion, errclass.ErrSetup)
 		}
 		if err != nil {
 			return m, fmt.Errorf("reading the stored progress: %w", err)

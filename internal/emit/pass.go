@@ -11,12 +11,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 )
 
 // What becomes of a piece of work that fails. Any other error leaves it for the next
-// pass and counts towards an outage, and [sink.ErrSetup] also ends this one.
+// pass and counts towards an outage, and [errclass.ErrSetup] also ends this one.
 var (
 	// ErrRefused marks a write that the destination will never take. It does not hold up its invocation.
 	ErrRefused = errors.New("refused")
@@ -36,10 +37,11 @@ type Pass struct {
 
 	mu       sync.Mutex
 	memory   memory
-	outcome  sink.Outcome
+	outcome  sink.Result
 	failures []error
 	inARow   int
 	halted   bool
+	stopped  bool // the job asked for it
 }
 
 // Begin starts a pass that does up to workers pieces of work at once.
@@ -52,7 +54,7 @@ func Begin(job *sink.Job, workers int) (*Pass, error) {
 }
 
 // End returns what the pass did, and its first failure.
-func (p *Pass) End() (sink.Outcome, error) {
+func (p *Pass) End() (sink.Result, error) {
 	outcome := p.outcome
 	slices.SortFunc(outcome.Changes, func(a, b sink.Change) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
@@ -63,16 +65,19 @@ func (p *Pass) End() (sink.Outcome, error) {
 	}
 	p.memory.Repairing = p.memory.Repairing && p.halted
 	var err error
-	outcome.Memory, err = json.Marshal(p.memory)
+	outcome.Checkpoint, err = json.Marshal(p.memory)
 	return outcome, errors.Join(p.failure(), err)
 }
 
 // failure prefers an error that a retry may cure, so that one refusal does not cancel the retry.
 func (p *Pass) failure() error {
+	if len(p.failures) == 0 && p.stopped {
+		return sink.ErrStopped
+	}
 	if len(p.failures) == 0 {
 		return nil
 	}
-	err := fmt.Errorf("%w: %w", p.failures[0], sink.ErrSetup)
+	err := fmt.Errorf("%w: %w", p.failures[0], errclass.ErrSetup)
 	if i := slices.IndexFunc(p.failures, func(err error) bool { return !errors.Is(err, ErrRefused) }); i >= 0 {
 		err = p.failures[i]
 	}
@@ -101,9 +106,7 @@ func Each[T any](ctx context.Context, p *Pass, step string, items []T, do func(T
 			defer p.mu.Unlock()
 			if p.settle(err) {
 				over++
-				if p.Job.Progress != nil {
-					p.Job.Progress(step, over, len(items))
-				}
+				p.Job.Progress(step, over, len(items))
 			}
 			return nil
 		})
@@ -130,8 +133,8 @@ func (p *Pass) mayStart(ctx context.Context) bool {
 	case p.halted:
 	case ctx.Err() != nil:
 		p.halted, p.failures = true, append(p.failures, context.Cause(ctx))
-	case p.Job.OutOfTime():
-		p.halted, p.outcome.Unfinished = true, true
+	case p.Job.ShouldStop():
+		p.halted, p.stopped = true, true
 	}
 	return !p.halted
 }
@@ -149,7 +152,7 @@ func (p *Pass) settle(err error) bool {
 		return true
 	}
 	p.inARow++
-	p.halted = p.halted || p.inARow >= outage || errors.Is(err, sink.ErrSetup)
+	p.halted = p.halted || p.inARow >= outage || errors.Is(err, errclass.ErrSetup)
 	return false
 }
 

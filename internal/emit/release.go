@@ -116,9 +116,6 @@ func (r *Release) Of(action string) []*Job { return r.byAction[action] }
 // Table returns what is known of a table, or nil.
 func (r *Release) Table(name string) *lineage.Table { return r.tables[name] }
 
-// Complete reports whether what the release lacks may be withdrawn.
-func (r *Release) Complete() bool { return r.source == nil || r.source.Complete() }
-
 // Location returns where BigQuery runs a job, in lower case. A query cannot cross
 // locations, so for a table that does not exist yet, its inputs tell.
 func (r *Release) Location(job *Job) string {

@@ -43,7 +43,7 @@ type Recorder struct {
 }
 
 // Record writes the runs, oldest first, and goes on where an earlier pass stopped.
-func (p *Pass) Record(ctx context.Context, runs []sink.Run, recorder Recorder) {
+func (p *Pass) Record(ctx context.Context, runs []sink.Invocation, recorder Recorder) {
 	for _, run := range runs {
 		var invocation *Invocation
 		loaded := p.Do(ctx, func() (err error) {
@@ -59,12 +59,12 @@ func (p *Pass) Record(ctx context.Context, runs []sink.Run, recorder Recorder) {
 		}
 	}
 	if len(runs) > 0 { // what is no longer offered will never be finished
-		oldest := slices.MinFunc(runs, func(a, b sink.Run) int { return cmp.Compare(a.ID, b.ID) })
+		oldest := slices.MinFunc(runs, func(a, b sink.Invocation) int { return cmp.Compare(a.ID, b.ID) })
 		maps.DeleteFunc(p.memory.Partial, func(id string, _ bitset) bool { return id < oldest.ID })
 	}
 }
 
-func (p *Pass) load(ctx context.Context, run sink.Run) (*Invocation, error) {
+func (p *Pass) load(ctx context.Context, run sink.Invocation) (*Invocation, error) {
 	release, err := run.Release(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("loading the compilation of invocation %s: %w", run.ID, err)

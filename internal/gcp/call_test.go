@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/gcp"
 	"github.com/dflineage/dflineage/internal/gcp/gcptest"
 )
@@ -92,7 +93,7 @@ func TestRefusalIsNotRetried(t *testing.T) {
 			t.Fatal("got no error")
 		}
 		fromSource := method == "GetReleaseConfig" || method == "projects.get"
-		equal(t, "marked as denied", errors.Is(err, handlers.ErrDenied), fromSource)
+		equal(t, "marked as denied", errors.Is(err, errclass.ErrDenied), fromSource)
 		equal(t, "attempts", len(s.TakeRequests()), 1)
 	})
 }

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/internal/check"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
-	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // Scope is what [Clients.Check] looks at, besides the topics of the config.
@@ -68,7 +68,7 @@ func (g grant) finding(tried string, err error) check.Finding {
 	}
 	f.Status, f.Detail = check.Failed, err.Error()
 	switch code := status.Code(err); {
-	case errors.Is(err, sink.ErrSetup), code == codes.Unauthenticated:
+	case errors.Is(err, errclass.ErrSetup), code == codes.Unauthenticated:
 		f.Fix = "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS."
 	case isDisabled(err):
 		f.Fix = fmt.Sprintf("Enable the %s API in the project that the message names.", g.service)

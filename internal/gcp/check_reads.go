@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/internal/check"
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -21,7 +21,7 @@ func (k *checker) project(ctx context.Context, project string, locations []strin
 	viewer := grant{"Dataform", "roles/dataform.viewer", "project " + project}
 	_, err := k.Dataform.ProjectID(ctx, project)
 	k.note(grant{"Cloud Resource Manager", viewer.role, viewer.on}, "resourcemanager.projects.get on "+project, err)
-	if errors.Is(err, sink.ErrSetup) {
+	if errors.Is(err, errclass.ErrSetup) {
 		return // there are no credentials
 	}
 	if len(locations) == 0 {

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/api/option"
 
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 func TestClientIsMadeOnceAndAFailureIsNotKept(t *testing.T) {
@@ -18,8 +18,8 @@ func TestClientIsMadeOnceAndAFailureIsNotKept(t *testing.T) {
 		}
 		return new(attempts), nil
 	}}
-	if _, err := client.get(); !errors.Is(err, sink.ErrSetup) {
-		t.Errorf("got error %v, want %v", err, sink.ErrSetup)
+	if _, err := client.get(); !errors.Is(err, errclass.ErrSetup) {
+		t.Errorf("got error %v, want %v", err, errclass.ErrSetup)
 	}
 	for range 2 {
 		if made, err := client.get(); err != nil || *made != 2 {

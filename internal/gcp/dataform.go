@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -177,11 +178,11 @@ func sourceError(err error, doing string, args ...any) error {
 	doing = fmt.Sprintf(doing, args...)
 	switch status.Code(err) {
 	case codes.NotFound:
-		return fmt.Errorf("%s: %w (%w)", doing, handlers.ErrNotFound, err)
+		return fmt.Errorf("%s: %w (%w)", doing, errclass.ErrNotFound, err)
 	case codes.PermissionDenied:
-		return fmt.Errorf("%s: %w (%w)", doing, handlers.ErrDenied, err)
+		return fmt.Errorf("%s: %w (%w)", doing, errclass.ErrDenied, err)
 	case codes.InvalidArgument:
-		return fmt.Errorf("%s: %w (%w)", doing, handlers.ErrInvalid, err)
+		return fmt.Errorf("%s: %w (%w)", doing, errclass.ErrInvalid, err)
 	default:
 		return fmt.Errorf("%s: %w", doing, err)
 	}

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/gcp/gcptest"
-	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -149,7 +149,7 @@ func TestGraphIsWholeOrAnError(t *testing.T) {
 
 	server.SetHook(failOn("QueryCompilationResultActions", gcptest.Fault{Code: codes.NotFound}, 3))
 	_, graph, err = source.Graph(t.Context(), prod, id)
-	is(t, err, handlers.ErrNotFound)
+	is(t, err, errclass.ErrNotFound)
 	equal(t, "graph that expired on its last page", graph, nil)
 }
 
@@ -173,10 +173,10 @@ func TestReleases(t *testing.T) {
 	equal(t, "live before the first release", must(source.Live(t.Context(), prod))(t), "")
 	server.Dataform.RemoveRelease(prod)
 	_, err := source.Live(t.Context(), prod)
-	is(t, err, handlers.ErrNotFound)
+	is(t, err, errclass.ErrNotFound)
 	server.Dataform.RemoveRepository(repo)
 	_, err = source.Releases(t.Context(), repo)
-	is(t, err, handlers.ErrNotFound)
+	is(t, err, errclass.ErrNotFound)
 }
 
 func TestListWithAnUnreachableLocationIsNoList(t *testing.T) {
@@ -184,7 +184,7 @@ func TestListWithAnUnreachableLocationIsNoList(t *testing.T) {
 	server.Dataform.SetLive(prod, "")
 	server.SetHook(failOn("ListReleaseConfigs", gcptest.Fault{Unreachable: true}))
 	releases, err := server.Clients().Dataform.Releases(t.Context(), repo)
-	if err == nil || errors.Is(err, handlers.ErrNotFound) {
+	if err == nil || errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("got %v and error %v, want a passing fault", releases, err)
 	}
 }
@@ -215,13 +215,13 @@ func TestRepositories(t *testing.T) {
 
 	refuse("", codes.PermissionDenied)
 	_, err := source.Repositories(t.Context(), "acme", "")
-	is(t, err, handlers.ErrDenied)
+	is(t, err, errclass.ErrDenied)
 	refuse("/europe-west2", codes.Unavailable)
 	if repos, err := source.Repositories(t.Context(), "acme", ""); err == nil {
 		t.Errorf("with a location down, got the partial list %v", repos)
 	}
 	_, err = source.Repositories(t.Context(), "", "")
-	is(t, err, sink.ErrSetup)
+	is(t, err, errclass.ErrSetup)
 }
 
 func TestProjectIDIsLookedUpOnce(t *testing.T) {
@@ -233,7 +233,7 @@ func TestProjectIDIsLookedUpOnce(t *testing.T) {
 	}
 	equal(t, "requests", len(server.TakeRequests()), 1)
 	_, err := source.ProjectID(t.Context(), "42")
-	is(t, err, handlers.ErrDenied)
+	is(t, err, errclass.ErrDenied)
 }
 
 func TestInvocationsComeNewestFirstAndOnDemand(t *testing.T) {

@@ -11,8 +11,7 @@ import (
 	resourcemanager "google.golang.org/api/cloudresourcemanager/v3"
 	locationpb "google.golang.org/genproto/googleapis/cloud/location"
 
-	"github.com/dflineage/dflineage/handlers"
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -35,7 +34,7 @@ func (d *Dataform) ProjectID(ctx context.Context, number string) (string, error)
 // Repositories implements [handlers.Source]. It needs a project.
 func (d *Dataform) Repositories(ctx context.Context, project, location string) ([]dataform.Repository, error) {
 	if project == "" {
-		return nil, fmt.Errorf("finding repositories %w: name their projects in DFLINEAGE_PROJECTS", sink.ErrSetup)
+		return nil, fmt.Errorf("finding repositories %w: name their projects in DFLINEAGE_PROJECTS", errclass.ErrSetup)
 	}
 	client, err := d.client.get()
 	if err != nil {
@@ -86,7 +85,7 @@ func repositoriesAnywhere(ctx context.Context, client *api.Client, project strin
 	for i, location := range locations {
 		tasks[i] = func(ctx context.Context) (err error) {
 			found[i], err = repositoriesIn(ctx, client, project, location)
-			if errors.Is(err, handlers.ErrDenied) {
+			if errors.Is(err, errclass.ErrDenied) {
 				refusals[i] = err
 				return nil
 			}

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/api/option"
 
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 // lazy makes a client once. Unlike [sync.OnceValues] it does not remember a failure.
@@ -27,7 +27,7 @@ func (l *lazy[T]) get() (*T, error) {
 		// A client keeps this context to refresh its tokens, long after the first request.
 		client, err := l.create(context.Background(), l.options...)
 		if err != nil {
-			return nil, fmt.Errorf("connecting to Google %w: %w", sink.ErrSetup, err)
+			return nil, fmt.Errorf("connecting to Google %w: %w", errclass.ErrSetup, err)
 		}
 		l.client = client
 	}

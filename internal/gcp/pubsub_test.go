@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/gcp/gcptest"
 )
 
@@ -42,7 +43,7 @@ func TestReportCarriesItsAttributes(t *testing.T) {
 
 func TestMissingTopicIsNoDeletedEnvironment(t *testing.T) {
 	err := gcptest.New(t).Clients().PubSub.Topic("projects/host/topics/typo").Enqueue(t.Context(), handlers.Work{})
-	if err == nil || errors.Is(err, handlers.ErrNotFound) {
+	if err == nil || errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("got error %v", err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/jsonfile"
 )
@@ -39,7 +39,7 @@ func (g Graphs) Repositories(_ context.Context, project, location string) ([]dat
 		}
 		folders = below
 		if wanted != "" && len(folders) == 0 {
-			return nil, fmt.Errorf("folder %s of the graphs: %w", path.Join(project, location), handlers.ErrNotFound)
+			return nil, fmt.Errorf("folder %s of the graphs: %w", path.Join(project, location), errclass.ErrNotFound)
 		}
 	}
 	var repos []dataform.Repository
@@ -104,7 +104,7 @@ func invalid(env dataform.Environment, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %s.json: %w", handlers.ErrInvalid, env, err)
+	return fmt.Errorf("%w: %s.json: %w", errclass.ErrInvalid, env, err)
 }
 
 // list returns the names in a folder that are not hidden. It follows symbolic links.
@@ -132,9 +132,9 @@ func (g Graphs) classify(err error) error {
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%w: %w", handlers.ErrNotFound, err)
+		return fmt.Errorf("%w: %w", errclass.ErrNotFound, err)
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("%w: %w", handlers.ErrDenied, err)
+		return fmt.Errorf("%w: %w", errclass.ErrDenied, err)
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -30,7 +31,7 @@ func TestGraphsListsOnlyWhatCanBeAnEnvironment(t *testing.T) {
 			t.Errorf("repositories of %q in %q: got %v, %v", tc[0], tc[1], got, err)
 		}
 	}
-	if _, err := graphs.Repositories(t.Context(), "q", "us"); !errors.Is(err, handlers.ErrNotFound) {
+	if _, err := graphs.Repositories(t.Context(), "q", "us"); !errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("a missing location: got %v", err)
 	}
 	if got, err := graphs.Releases(t.Context(), prod.Repository); err != nil || fmt.Sprint(got) != "[prod]" {
@@ -47,21 +48,21 @@ func TestGraphsTellsABadFileFromAMissingOne(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, _, err = graphs.Graph(t.Context(), prod, live)
-	if !errors.Is(err, handlers.ErrInvalid) || !strings.Contains(err.Error(), "p/eu/r/prod.json: it is truncated") {
+	if !errors.Is(err, errclass.ErrInvalid) || !strings.Contains(err.Error(), "p/eu/r/prod.json: it is truncated") {
 		t.Errorf("a truncated file: got %v", err)
 	}
 
 	file.Data = append(file.Data, "}}"...)
-	if _, _, err := graphs.Graph(t.Context(), prod, live); err == nil || errors.Is(err, handlers.ErrInvalid) {
+	if _, _, err := graphs.Graph(t.Context(), prod, live); err == nil || errors.Is(err, errclass.ErrInvalid) {
 		t.Errorf("a file that was still being written should be tried again: got %v", err)
 	}
 
 	clear(files)
-	if _, err := graphs.Live(t.Context(), prod); !errors.Is(err, handlers.ErrNotFound) {
+	if _, err := graphs.Live(t.Context(), prod); !errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("a removed file: got %v", err)
 	}
 	unmounted := Graphs{Dir: os.DirFS(filepath.Join(t.TempDir(), "gone"))}
-	if _, err := unmounted.Live(t.Context(), prod); err == nil || errors.Is(err, handlers.ErrNotFound) {
+	if _, err := unmounted.Live(t.Context(), prod); err == nil || errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("a missing folder must not read as a deleted environment: got %v", err)
 	}
 }

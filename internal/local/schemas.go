@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -21,7 +21,7 @@ func Known(catalog *schema.Catalog) Schemas {
 func (read Schemas) Fill(_ context.Context, catalog *schema.Catalog, tables, routines []string) error {
 	known, err := read()
 	if err != nil {
-		return fmt.Errorf("%w: %w", handlers.ErrInvalid, err)
+		return fmt.Errorf("%w: %w", errclass.ErrInvalid, err)
 	}
 	for _, name := range tables {
 		catalog.Tables[name] = nil

@@ -12,6 +12,7 @@ import (
 	"iter"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -25,11 +26,11 @@ func CompilationID(text []byte) string {
 type noHistory struct{}
 
 func (noHistory) ProjectID(_ context.Context, number string) (string, error) {
-	return "", fmt.Errorf("files cannot tell the id of project number %s: %w", number, handlers.ErrNotFound)
+	return "", fmt.Errorf("files cannot tell the id of project number %s: %w", number, errclass.ErrNotFound)
 }
 
 func (noHistory) Origin(_ context.Context, _ dataform.Repository, compilation string) (handlers.Origin, error) {
-	return handlers.Origin{}, fmt.Errorf("origin of compilation %s: %w", compilation, handlers.ErrNotFound)
+	return handlers.Origin{}, fmt.Errorf("origin of compilation %s: %w", compilation, errclass.ErrNotFound)
 }
 
 func (noHistory) Invocations(context.Context, dataform.Repository) iter.Seq2[dataform.Invocation, error] {
@@ -37,7 +38,7 @@ func (noHistory) Invocations(context.Context, dataform.Repository) iter.Seq2[dat
 }
 
 func (noHistory) Executions(_ context.Context, _ dataform.Repository, invocation string) ([]dataform.Execution, error) {
-	return nil, fmt.Errorf("invocation %s: %w", invocation, handlers.ErrNotFound)
+	return nil, fmt.Errorf("invocation %s: %w", invocation, errclass.ErrNotFound)
 }
 
 // Release is a [handlers.Source] of one environment, whose live release is already in memory.
@@ -62,7 +63,7 @@ func (r *Release) Releases(context.Context, dataform.Repository) ([]string, erro
 func (r *Release) Live(_ context.Context, env dataform.Environment) (string, error) {
 	if env != r.Environment {
 		// Not ErrNotFound, which would mean that the environment was deleted.
-		return "", fmt.Errorf("no graph was given for %s: %w", env, handlers.ErrInvalid)
+		return "", fmt.Errorf("no graph was given for %s: %w", env, errclass.ErrInvalid)
 	}
 	return r.Compilation.ID, nil
 }
@@ -72,7 +73,7 @@ func (r *Release) Graph(
 	_ context.Context, _ dataform.Environment, compilation string,
 ) (dataform.Compilation, *dataform.Graph, error) {
 	if compilation != r.Compilation.ID {
-		return dataform.Compilation{}, nil, fmt.Errorf("compilation %s: %w", compilation, handlers.ErrNotFound)
+		return dataform.Compilation{}, nil, fmt.Errorf("compilation %s: %w", compilation, errclass.ErrNotFound)
 	}
 	return r.Compilation, r.Compiled, nil
 }

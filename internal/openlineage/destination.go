@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/internal/emit"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/httpclient"
-	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // destination takes events. Its String tells it from others, and holds no secret.
@@ -56,12 +56,12 @@ func (s *server) send(ctx context.Context, event []byte) error {
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return fmt.Errorf("%w: %w", emit.ErrRefused, err)
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("%w: check OPENLINEAGE_API_KEY: %w", err, sink.ErrSetup)
+		return fmt.Errorf("%w: check OPENLINEAGE_API_KEY: %w", err, errclass.ErrSetup)
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
-		return fmt.Errorf("%w: check OPENLINEAGE_URL and OPENLINEAGE_ENDPOINT: %w", err, sink.ErrSetup)
+		return fmt.Errorf("%w: check OPENLINEAGE_URL and OPENLINEAGE_ENDPOINT: %w", err, errclass.ErrSetup)
 	}
 	if errors.Is(err, httpclient.ErrRedirect) {
-		return fmt.Errorf("%w: %w", err, sink.ErrSetup)
+		return fmt.Errorf("%w: %w", err, errclass.ErrSetup)
 	}
 	return err
 }

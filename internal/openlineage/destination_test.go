@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/dflineage/dflineage/internal/emit/emittest"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -42,7 +43,7 @@ func TestFailures(t *testing.T) {
 				return 0
 			})
 			outcome, err := env.Try(t)
-			if err == nil || errors.Is(err, sink.ErrSetup) != test.setup ||
+			if err == nil || errors.Is(err, errclass.ErrSetup) != test.setup ||
 				strings.Contains(err.Error(), emittest.Secret) {
 				t.Errorf("error: %v", err)
 			}
@@ -57,8 +58,8 @@ func TestFailures(t *testing.T) {
 			if test.recorded {
 				want -= 2
 			}
-			if arrived += len(c.take()); arrived != want || len(env.Runs) > 0 {
-				t.Errorf("after the fault: %d events in all, %d runs left", arrived, len(env.Runs))
+			if arrived += len(c.take()); arrived != want || len(env.Invocations) > 0 {
+				t.Errorf("after the fault: %d events in all, %d runs left", arrived, len(env.Invocations))
 			}
 		})
 	}
@@ -66,9 +67,9 @@ func TestFailures(t *testing.T) {
 
 func TestNewerMemoryIsRefused(t *testing.T) {
 	c, env := start(t, Config{}, emittest.Shop().Release())
-	env.Memory = []byte(`{"formatVersion": 2, "sent": []}`)
+	env.Checkpoint = []byte(`{"formatVersion": 2, "sent": []}`)
 	outcome, err := env.Try(t)
-	if err == nil || !strings.Contains(err.Error(), "format version 2") || outcome.Memory != nil {
+	if err == nil || !strings.Contains(err.Error(), "format version 2") || outcome.Checkpoint != nil {
 		t.Errorf("got %v", err)
 	}
 	c.expect(t)
@@ -82,7 +83,7 @@ func TestFileTakesEachEventOnce(t *testing.T) {
 	env := emittest.NewEnvironment(mustNew(t, Config{File: path}), emittest.Chain(1, 1).Release())
 	run := *env.Invoke(env.Live, dataform.Succeeded)
 	env.Publish(t)
-	env.Runs = []sink.Run{run}
+	env.Invocations = []sink.Invocation{run}
 	env.Publish(t)
 	var got []string
 	for _, line := range lines(t, path)[1:] {

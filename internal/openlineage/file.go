@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 // file holds an event on each line. Like a catalog, it takes an event that it has already as a no-op.
@@ -33,7 +33,7 @@ func (f *file) send(_ context.Context, event []byte) error {
 	defer f.mu.Unlock()
 	if f.open == nil {
 		if err := f.load(); err != nil {
-			return fmt.Errorf("%w: check OPENLINEAGE_FILE: %w", err, sink.ErrSetup)
+			return fmt.Errorf("%w: check OPENLINEAGE_FILE: %w", err, errclass.ErrSetup)
 		}
 	}
 	event = append(event, '\n')

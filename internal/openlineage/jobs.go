@@ -93,7 +93,7 @@ func (p *publisher) declare(ctx context.Context) {
 
 // withdraw takes back the edges of jobs that the live release no longer has.
 func (p *publisher) withdraw(ctx context.Context) {
-	if !p.Live.Complete() {
+	if !p.Job.MayDelete() {
 		return
 	}
 	gone := slices.DeleteFunc(p.Keys(), func(key string) bool {

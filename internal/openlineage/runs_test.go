@@ -113,7 +113,7 @@ func TestReplayRepeatsTheSameEvents(t *testing.T) {
 	run := *env.Invoke(env.Live, dataform.Succeeded)
 	var texts [2][]string
 	for i := range texts {
-		env.Runs = []sink.Run{run}
+		env.Invocations = []sink.Invocation{run}
 		env.Publish(t)
 		for _, e := range c.take() {
 			texts[i] = append(texts[i], e.text)

@@ -8,7 +8,6 @@ package openlineage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -50,16 +49,16 @@ func New(config Config, log *slog.Logger) (*Sink, error) {
 func (*Sink) Name() string { return "openlineage" }
 
 // Publish records the job's runs, and brings the destination up to its live release.
-func (s *Sink) Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error) {
+func (s *Sink) Publish(ctx context.Context, job *sink.Job) sink.Result {
 	pass, err := emit.Begin(job, s.destination.workers())
 	if err != nil {
-		return sink.Outcome{}, err
+		return sink.Result{}.End(err)
 	}
 	p := &publisher{
 		Sink: s, Pass: pass,
 		root: strings.ReplaceAll(job.Environment.String(), "/", "."), writers: writersByTable(pass.Live),
 	}
-	pass.Record(ctx, job.Runs, p.recorder(ctx))
+	pass.Record(ctx, job.Invocations, p.recorder(ctx))
 	if !s.config.RunEventsOnly {
 		p.declare(ctx)
 	}
@@ -68,7 +67,7 @@ func (s *Sink) Publish(ctx context.Context, job *sink.Job) (sink.Outcome, error)
 		p.mendFacets(ctx)
 	}
 	outcome, err := pass.End()
-	return outcome, errors.Join(err, s.destination.flush())
+	return outcome.End(cmp.Or(s.destination.flush(), err))
 }
 
 // publisher is one call of Publish.

@@ -62,7 +62,7 @@ func TestOnlyChangesAreSentAgain(t *testing.T) {
 	}
 
 	other, elsewhere := start(t, Config{}, env.Live)
-	elsewhere.Memory = env.Memory
+	elsewhere.Checkpoint = env.Checkpoint
 	elsewhere.Publish(t)
 	if n := len(other.take()); n != jobs {
 		t.Errorf("a new server got %d events", n)
@@ -148,7 +148,7 @@ func TestDryRunSendsAndKeepsNothing(t *testing.T) {
 	env.Invoke(env.Live, dataform.Succeeded)
 	outcome := env.Publish(t)
 	c.expect(t)
-	if len(outcome.Changes) != 5 || outcome.Memory != nil || outcome.Recorded != nil {
+	if len(outcome.Changes) != 5 || outcome.Checkpoint != nil || outcome.Recorded != nil {
 		t.Errorf("got %+v", outcome)
 	}
 }
@@ -171,17 +171,18 @@ func TestOutOfTimeGoesOnWhereItStopped(t *testing.T) {
 	var changes []sink.Change
 	for calls := 1; ; calls++ {
 		job := env.Job
-		job.Progress = func(string, int, int) { // time runs out with the first thing that is sent
+		job.OnProgress = func(string, int, int) { // time runs out with the first thing that is sent
 			if len(lines(t, path)) > 0 && calls < 5 {
 				job.StopBy = time.Unix(1, 0)
 			}
 		}
-		outcome, err := s.Publish(t.Context(), &job)
-		if err != nil || outcome.Unfinished != (calls < 5) || (len(outcome.Recorded) == 1) != (calls == 5) {
+		outcome := s.Publish(t.Context(), &job)
+		err := outcome.Err
+		if err != nil || (outcome.Status == sink.Unfinished) != (calls < 5) || (len(outcome.Recorded) == 1) != (calls == 5) {
 			t.Fatalf("call %d: %+v, %v", calls, outcome, err)
 		}
-		env.Memory, changes = outcome.Memory, append(changes, outcome.Changes...)
-		if !outcome.Unfinished {
+		env.Checkpoint, changes = outcome.Checkpoint, append(changes, outcome.Changes...)
+		if outcome.Status != sink.Unfinished {
 			break
 		}
 	}
@@ -195,7 +196,7 @@ func BenchmarkPublish(b *testing.B) {
 		env := emittest.NewEnvironment(mustNew(b, Config{File: os.DevNull}), project.Release())
 		b.Run(filepath.Base(name)+"/first", func(b *testing.B) {
 			for b.Loop() {
-				env.Memory = nil
+				env.Checkpoint = nil
 				env.Publish(b)
 			}
 		})
@@ -204,7 +205,7 @@ func BenchmarkPublish(b *testing.B) {
 			for b.Loop() {
 				env.Publish(b)
 			}
-			b.ReportMetric(float64(len(env.Memory)), "memory-bytes")
+			b.ReportMetric(float64(len(env.Checkpoint)), "memory-bytes")
 		})
 		b.Run(filepath.Base(name)+"/run", func(b *testing.B) {
 			for b.Loop() {

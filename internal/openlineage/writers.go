@@ -105,7 +105,7 @@ func (p *publisher) mendFacet(ctx context.Context, table string) error {
 	case sent == digest, !known && digest == alone:
 		p.Remember(key, digest)
 		return nil
-	case !p.Live.Complete() && (len(live) == 0 || !inDoubt), live.incomplete() && !inDoubt:
+	case !p.Job.MayDelete() && (len(live) == 0 || !inDoubt), live.incomplete() && !inDoubt:
 		return nil // what the release lacks may only be out of sight
 	}
 

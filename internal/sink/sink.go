@@ -1,23 +1,27 @@
-// Package sink is what a reconciliation hands to each destination of lineage, and
-// what it gets back. A sink has these methods:
+// Package sink is the contract between the reconciler and each destination of lineage.
 //
-//	Name() string
-//	Publish(context.Context, *Job) (Outcome, error)
-//
-// The context ends when the environment's lease is lost. Publish may be killed at
-// any request, and is then called again with the Memory from before. The outcome
-// counts even beside an error, so that progress is kept.
+// The reconciler hands a sink a [Job], and gets back a [Result] with one [Status]. A sink
+// keeps nothing between calls but the checkpoint in its result. It may be killed at any
+// request, and is then called again with the checkpoint from before.
 package sink
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
+
+// Sink is a destination of lineage. It is safe for concurrent use.
+type Sink interface {
+	// Name names the sink in reports and stored state.
+	Name() string
+	// Publish makes the destination show the job's environment. When ctx ends, it
+	// returns at once with what it has done so far.
+	Publish(ctx context.Context, job *Job) Result
+}
 
 // Job is one environment to publish.
 type Job struct {
@@ -27,34 +31,59 @@ type Job struct {
 	// Live is the live release. It is nil when the environment was deleted, and
 	// what it published is to be withdrawn.
 	Live *Release
-	// Runs are the finished invocations that this sink has not recorded, oldest
-	// first. A replay offers recorded ones again.
-	Runs []Run
-	// Memory is what the sink last returned, or nil.
-	Memory json.RawMessage
-	// Repair asks the sink to trust nothing it remembers of the destination's contents.
+	// HoldDeletions says that the release lacks so much that it may be a mistake. What is
+	// new or changed is written, and what it lacks stays. Sinks ask [Job.MayDelete].
+	HoldDeletions bool
+	// Invocations are the finished ones that this sink has not recorded, oldest
+	// first. A replay brings recorded ones again.
+	Invocations []Invocation
+	// Checkpoint is the one that the sink last returned, or nil.
+	Checkpoint json.RawMessage
+	// Repair says that the destination may not hold what the checkpoint says it does.
 	Repair     bool
 	DryRun     bool
 	IncludeSQL bool
 	Now        time.Time
-	// StopBy is when to start no more work and return Unfinished. Zero is never.
+
+	// StopBy is when to start no more work. Zero is never. Sinks ask [Job.ShouldStop].
 	StopBy time.Time
+	// Superseded is closed when a newer release is waiting for this job to end. It may be nil.
+	Superseded <-chan struct{}
 	// WithRepository runs do under the lease that a repository's environments share.
-	// It waits a short while for it, and then returns [ErrBusy].
+	// It waits a short while for the lease, and then returns [ErrBusy].
 	WithRepository func(ctx context.Context, do func(context.Context) error) error
-	// Progress, if set, is told how much of a step is done. It is safe for concurrent use.
-	Progress func(step string, done, total int)
+	// OnProgress may be nil. Sinks call [Job.Progress].
+	OnProgress func(step string, done, total int)
 }
 
-// OutOfTime reports whether the sink should stop and return Unfinished.
-func (j *Job) OutOfTime() bool { return !j.StopBy.IsZero() && time.Now().After(j.StopBy) }
+// MayDelete reports whether the sink may delete what the live release lacks. Even then,
+// an action that is [lineage.Action.Incomplete] keeps what it has.
+func (j *Job) MayDelete() bool { return !j.HoldDeletions && (j.Live == nil || j.Live.Complete()) }
 
-var (
-	// ErrBusy says that another run holds a lease.
-	ErrBusy = errors.New("another run holds the lease")
-	// ErrSetup marks an error that no retry can fix until someone changes a setting or a grant.
-	ErrSetup = errors.New("needs a change of set-up")
-)
+// ShouldStop reports whether the sink is to start no more work, and end as [Unfinished].
+func (j *Job) ShouldStop() bool {
+	select {
+	case <-j.Superseded:
+		return true
+	default:
+		return !j.StopBy.IsZero() && time.Now().After(j.StopBy)
+	}
+}
+
+// Progress says what the sink is doing or waiting for, such as "writing fields". A sink
+// calls it when a step starts, and after each answer from the destination that takes it
+// forward. The total is 0 if it is unknown. It is safe for concurrent use.
+//
+// A user sees the latest step. A sink that does not call it for [MaxSilence] counts as
+// hanging: its context ends, and the report names it and the step.
+func (j *Job) Progress(step string, done, total int) {
+	if j.OnProgress != nil {
+		j.OnProgress(step, done, total)
+	}
+}
+
+// MaxSilence is how long a sink may go without progress.
+const MaxSilence = 2 * time.Minute
 
 // Release is an analyzed compilation.
 type Release struct {
@@ -63,58 +92,12 @@ type Release struct {
 	Lineage     *lineage.Result
 }
 
-// Complete reports whether what the release lacks may be deleted. Even then, an
-// action that is [lineage.Action.Incomplete] keeps what it has.
+// Complete reports whether the compilation has no errors, which may hide actions.
 func (r *Release) Complete() bool { return len(r.Graph.Errors) == 0 }
 
-// Run is a finished invocation.
-type Run struct {
+// Invocation is a finished workflow invocation.
+type Invocation struct {
 	dataform.Invocation
 	// Release loads the compilation that ran. It is nil, with no error, if that has expired.
 	Release func(context.Context) (*Release, error)
-}
-
-// Outcome is what a sink did, or in a dry run would do.
-type Outcome struct {
-	// Memory replaces the job's, unless it is nil. It carries its own format version.
-	Memory json.RawMessage
-	// Changes lists each write.
-	Changes []Change
-	Gaps    []lineage.Gap
-	// Recorded holds the ids of the runs that need not be offered again.
-	Recorded []string
-	// Unfinished asks to continue in a new message at once.
-	Unfinished bool
-	// Revisit asks for another call from this time on, even if nothing changes.
-	Revisit time.Time
-	// Skipped is why the sink did nothing, or stopped: a skip_reason.
-	Skipped string
-	// Bucket is set by a sink that keeps a query bucket.
-	Bucket *Bucket
-}
-
-// Verb is what happens to an object.
-type Verb string
-
-// The verbs of a change.
-const (
-	Create Verb = "create"
-	Update Verb = "update"
-	Delete Verb = "delete"
-)
-
-// Change is one write.
-type Change struct {
-	Verb Verb   `json:"verb"`
-	Kind string `json:"kind"`
-	Name string `json:"name"`
-}
-
-// Bucket counts the state of an environment's query bucket, whether or not this run changed it.
-type Bucket struct {
-	Name           string                 `json:"name,omitempty"`
-	ByVerdict      map[string]int         `json:"byVerdict"`
-	NotPostedByGap map[lineage.Reason]int `json:"notPostedByGap"`
-	// ColumnLineage counts actions by where their column lineage came from: bucket, analysis, both or none.
-	ColumnLineage map[string]int `json:"columnLineage,omitempty"`
 }

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/internal/state/statetest"
@@ -182,7 +183,7 @@ func TestObjectsThatCannotBeUnderstoodAreRefused(t *testing.T) {
 		objects := new(statetest.Memory)
 		must(t, objects.Put(t.Context(), state.Path(prod, "state.json"), []byte(text)))
 		_, err := state.New(objects).Read(t.Context(), prod)
-		if is(t, err, sink.ErrSetup); !strings.Contains(err.Error(), want) {
+		if is(t, err, errclass.ErrSetup); !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, want %q", text, err, want)
 		}
 	}

@@ -1,10 +1,10 @@
 package state
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
-	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -90,9 +90,9 @@ type Sink struct {
 	Owed []dataform.Invocation `json:"owed,omitempty"`
 
 	// What it last said, for the reports of runs that do not call it.
-	Skipped string       `json:"skipped,omitempty"`
-	Gaps    Gaps         `json:"gaps,omitzero"`
-	Bucket  *sink.Bucket `json:"bucket,omitempty"`
+	Skipped    string          `json:"skipped,omitempty"`
+	Gaps       Gaps            `json:"gaps,omitzero"`
+	Statements json.RawMessage `json:"bucket,omitempty"`
 }
 
 // Request is what a piece of work asks for beyond a look at what has changed.

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -79,7 +79,7 @@ func (s *Store) read(ctx context.Context, name string) (Entry, error) {
 	entry := Entry{header: header{FormatVersion}, Name: name}
 	generation, err := s.get(ctx, name, &entry)
 	if err == nil && entry.Name != name {
-		err = fmt.Errorf("%s holds the state of %s, so the store %w", name, entry.Name, sink.ErrSetup)
+		err = fmt.Errorf("%s holds the state of %s, so the store %w", name, entry.Name, errclass.ErrSetup)
 	}
 	entry.generation = generation
 	return entry, err
@@ -186,11 +186,11 @@ func (s *Store) get(ctx context.Context, name string, into any) (int64, error) {
 	var stored header
 	if json.Unmarshal(data, &stored) == nil && stored.FormatVersion > FormatVersion {
 		return 0, fmt.Errorf("%s has format version %d, and this dflineage knows only %d: upgrade it (%w)",
-			name, stored.FormatVersion, FormatVersion, sink.ErrSetup)
+			name, stored.FormatVersion, FormatVersion, errclass.ErrSetup)
 	}
 	if stored.FormatVersion < 1 || json.Unmarshal(data, into) != nil {
 		return 0, fmt.Errorf("%s in the state store is damaged: delete it, and the next run rebuilds it (%w)",
-			name, sink.ErrSetup)
+			name, errclass.ErrSetup)
 	}
 	return generation, nil
 }

@@ -119,7 +119,7 @@ func (p *Project) Release() *sink.Release {
 
 // Publisher is a sink.
 type Publisher interface {
-	Publish(context.Context, *sink.Job) (sink.Outcome, error)
+	Publish(context.Context, *sink.Job) sink.Result
 }
 
 // Environment keeps a sink's memory from one call to the next.
@@ -140,10 +140,10 @@ func NewEnvironment(s Publisher, live *sink.Release) *Environment {
 
 // Invoke offers a run of the release that has just ended, in which each named action
 // ended in the state. With no names, every action did.
-func (e *Environment) Invoke(release *sink.Release, state dataform.State, names ...string) *sink.Run {
+func (e *Environment) Invoke(release *sink.Release, state dataform.State, names ...string) *sink.Invocation {
 	e.Now = e.Now.Add(time.Hour)
 	start, end := e.Now.Add(-2*time.Minute), e.Now.Add(-time.Minute)
-	run := sink.Run{Release: func(context.Context) (*sink.Release, error) { return release, nil }}
+	run := sink.Invocation{Release: func(context.Context) (*sink.Release, error) { return release, nil }}
 	run.Invocation = dataform.Invocation{ID: fmt.Sprint(start.Unix(), "-1"), State: state, Start: start, End: end}
 	for _, action := range release.Graph.Actions {
 		if len(names) > 0 && !slices.Contains(names, action.Target.Name) {
@@ -158,29 +158,29 @@ func (e *Environment) Invoke(release *sink.Release, state dataform.State, names 
 		}
 		run.Actions = append(run.Actions, execution)
 	}
-	e.Runs = append(e.Runs, run)
-	return &e.Runs[len(e.Runs)-1]
+	e.Invocations = append(e.Invocations, run)
+	return &e.Invocations[len(e.Invocations)-1]
 }
 
 // Expired is the Release of a run whose compilation is gone.
 func Expired(context.Context) (*sink.Release, error) { return nil, nil }
 
 // Try calls the sink, and keeps what it returns.
-func (e *Environment) Try(t testing.TB) (sink.Outcome, error) {
+func (e *Environment) Try(t testing.TB) (sink.Result, error) {
 	job := e.Job
-	outcome, err := e.Sink.Publish(t.Context(), &job)
-	if outcome.Memory != nil {
-		e.Memory, e.Repair = outcome.Memory, false
+	outcome := e.Sink.Publish(t.Context(), &job)
+	if outcome.Checkpoint != nil {
+		e.Checkpoint, e.Repair = outcome.Checkpoint, false
 	}
-	e.Runs = slices.DeleteFunc(slices.Clone(e.Runs), func(run sink.Run) bool {
+	e.Invocations = slices.DeleteFunc(slices.Clone(e.Invocations), func(run sink.Invocation) bool {
 		return slices.Contains(outcome.Recorded, run.ID)
 	})
 	e.Now = e.Now.Add(time.Second)
-	return outcome, err
+	return outcome, outcome.Err
 }
 
 // Publish is Try for a call that must succeed.
-func (e *Environment) Publish(t testing.TB) sink.Outcome {
+func (e *Environment) Publish(t testing.TB) sink.Result {
 	t.Helper()
 	outcome, err := e.Try(t)
 	if err != nil {
