@@ -8,6 +8,7 @@ import (
 
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/resolve"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // findings is what one attempt to resolve an action found.
@@ -108,7 +109,7 @@ func (n *node) addGaps(j *job, outcome *resolve.Outcome) {
 	earlier := n.gaps
 	slices.SortStableFunc(outcome.Gaps, func(a, b resolve.Gap) int { return cmp.Compare(a.Pos, b.Pos) })
 	for _, found := range outcome.Gaps[:min(len(outcome.Gaps), maxGaps)] {
-		gap := Gap{Reason: Reason(found.Reason), Action: n.ID, Subject: found.Subject, Detail: found.Detail}
+		gap := Gap{Reason: found.Reason, Action: n.ID, Subject: found.Subject, Detail: found.Detail}
 		isSame := func(g Gap) bool { return g.Reason == gap.Reason && g.Detail == gap.Detail }
 		if slices.ContainsFunc(earlier, isSame) || n.Kind == dataform.Assertion && gap.Reason == ColumnsUnavailable {
 			continue
@@ -161,7 +162,7 @@ func (v view) noteUnreadable() {
 			v.gap(MetadataUnavailable, name, "the metadata of %s could not be read")
 		case built.Table != nil:
 			v.Incomplete = v.Incomplete || built.by.Incomplete && isOpen(built.Table)
-		case strings.HasSuffix(name, "*") && v.Kind != dataform.Assertion && v.table(name).MayHave != nil:
+		case schema.IsWildcard(name) && v.Kind != dataform.Assertion && v.table(name).MayHave != nil:
 			v.gap(WildcardSchemaUnavailable, name, "no table that matches %s has a known schema")
 		}
 	}

@@ -72,11 +72,7 @@ func mergeFlows(flows []ColumnFlow) []ColumnFlow {
 			merged = append(merged, f)
 			continue
 		}
-		first := &merged[i]
-		if f.Kind == Other {
-			first.Kind, first.Fieldwise = Other, first.KeepsFields() && f.Fieldwise
-		}
-		first.Unlisted = first.Unlisted && f.Unlisted
+		merged[i].Merge(&f)
 	}
 	return merged
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/dflineage/dflineage/lineage"
-	"github.com/dflineage/dflineage/lineage/resolve"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -44,7 +43,7 @@ func checkInvariants(t *testing.T, r *lineage.Result, sourcesStay bool) {
 		if f.From == f.To || f.From.Column == "" || f.To.Column == "" {
 			t.Errorf("column flow %+v", f)
 		}
-		if sourcesStay && f.From.Table != f.To.Table && !listed[f.From] && !resolve.IsPseudoColumn(f.From.Column) {
+		if sourcesStay && f.From.Table != f.To.Table && !listed[f.From] && !schema.IsPseudoColumn(f.From.Column) {
 			t.Errorf("the source of %+v is not among its table's columns", f)
 		}
 	}

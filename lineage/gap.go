@@ -1,5 +1,7 @@
 package lineage
 
+import "github.com/dflineage/dflineage/lineage/resolve"
+
 // Gap is lineage that could not be known, or a dependency that gives none.
 type Gap struct {
 	Reason Reason `json:"reason"`
@@ -9,10 +11,12 @@ type Gap struct {
 	// Subject is the table, dependency or unresolved name that the gap is about.
 	Subject string `json:"subject,omitempty"`
 	Position
+	// Count is how many places in the action have this gap, if several do. Position is the first.
+	Count int `json:"count,omitempty"`
 }
 
-// Reason names a kind of gap. docs/gaps.md explains each.
-type Reason string
+// Reason names a kind of gap. [Explanations] has those of this package, and a sink may add its own.
+type Reason = resolve.Reason
 
 // Dependencies that give no table flow.
 const (
@@ -27,15 +31,17 @@ const (
 
 // What analysis could not know.
 const (
-	ColumnsUnavailable        Reason = "COLUMNS_UNAVAILABLE"
-	UnknownColumn             Reason = "UNKNOWN_COLUMN"
-	SQLSyntaxError            Reason = "SQL_SYNTAX_ERROR"
-	LimitExceeded             Reason = "LIMIT_EXCEEDED"
-	DynamicCode               Reason = "DYNAMIC_CODE"
+	ColumnsUnavailable        Reason = resolve.ColumnsUnavailable
+	UnknownColumn             Reason = resolve.UnknownColumn
+	SQLSyntaxError            Reason = resolve.SyntaxError
+	LimitExceeded             Reason = resolve.LimitExceeded
+	DynamicCode               Reason = resolve.DynamicCode
+	ScriptNotAnalyzed         Reason = resolve.ScriptNotAnalyzed
 	QueryNotAnalyzed          Reason = "QUERY_NOT_ANALYZED"
 	MetadataUnavailable       Reason = "METADATA_UNAVAILABLE"
 	WildcardSchemaUnavailable Reason = "WILDCARD_SCHEMA_UNAVAILABLE"
 	CompilationErrors         Reason = "COMPILATION_ERRORS"
+	InternalError             Reason = "INTERNAL_ERROR"
 )
 
 // What could not be read from Dataform.
@@ -53,7 +59,6 @@ const (
 	AmbiguousTableName       Reason = "AMBIGUOUS_TABLE_NAME"
 	AmbiguousProjectSystem   Reason = "AMBIGUOUS_PROJECT_SYSTEM"
 	QLPAnalysisError         Reason = "QLP_ANALYSIS_ERROR"
-	ScriptNotAnalyzed        Reason = "SCRIPT_NOT_ANALYZED"
 	QualityPermissionMissing Reason = "QUALITY_PERMISSION_MISSING"
 	CheckCodeConflict        Reason = "CHECK_CODE_CONFLICT"
 )

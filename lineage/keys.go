@@ -29,9 +29,7 @@ func (n *node) checkKeys(outcome *resolve.Outcome) {
 		key.Span = googlesql.Span{Start: googlesql.Pos(len(head)), End: googlesql.Pos(len(text))}
 		j := &job{Script: resolve.Script{Stmts: googlesql.Parse(text), Text: text}, action: n.Source, parts: []part{key}}
 		found := resolve.Run(onlyTable{outcome.Tables[at]}, &j.Script)
-		found.Gaps = slices.DeleteFunc(found.Gaps, func(g resolve.Gap) bool {
-			return Reason(g.Reason) != UnknownColumn
-		})
+		found.Gaps = slices.DeleteFunc(found.Gaps, func(g resolve.Gap) bool { return g.Reason != UnknownColumn })
 		n.addGaps(j, found)
 	}
 }

@@ -76,7 +76,7 @@ func newProject(graph *dataform.Graph, catalog *schema.Catalog) *project {
 	}
 	p.parseStoredRoutines()
 	p.shards = slices.AppendSeq(slices.Collect(maps.Keys(p.builders)), maps.Keys(p.catalog.Tables))
-	slices.Sort(p.shards)
+	p.shards = sortedSet(p.shards)
 	return p
 }
 
@@ -99,13 +99,6 @@ func (n *node) hasOutput() bool {
 		return true
 	}
 	return n.Kind.IsRelation()
-}
-
-// mentions reports whether the text is in the action's query or operations.
-func (n *node) mentions(text string) bool {
-	script := &n.Source.Script
-	return slices.ContainsFunc(slices.Concat(n.Source.Queries, script.Pre, script.Post, []string{script.Query}),
-		func(sql string) bool { return strings.Contains(sql, text) })
 }
 
 // noteDefinitions finds the routines and tables that an action's operations create.
@@ -164,44 +157,6 @@ func (p *project) canonical(name string) string {
 		return t.Name
 	}
 	return name
-}
-
-// schemaSource returns the table whose columns name has: itself, or for a wildcard its newest shard.
-func (p *project) schemaSource(name string) string {
-	if !strings.HasSuffix(name, "*") || p.catalog.Tables[name] != nil {
-		return name
-	}
-	shard, known := p.newestShards.Load(name)
-	if !known {
-		shard = p.newestShard(name)
-		p.newestShards.Store(name, shard)
-	}
-	return shard.(string)
-}
-
-// newestShard returns the wildcard itself if nothing matches it.
-func (p *project) newestShard(name string) string {
-	prefix := strings.TrimSuffix(name, "*")
-	_, _, pattern := schema.SplitName(name)
-	start, _ := slices.BinarySearch(p.shards, prefix)
-	newest, dated := name, false
-	for _, shard := range p.shards[start:] {
-		suffix, matches := strings.CutPrefix(shard, prefix)
-		if !matches {
-			break
-		}
-		builder := p.builders[shard]
-		exists := builder != nil || p.catalog.Tables[shard] != nil
-		// A model such as sales_all matches the sales_* that it reads, but is no shard.
-		if !exists || builder != nil && builder.mentions(pattern) {
-			continue
-		}
-		// Names sort by date, and events_20270102 is a likelier shard than events_summary.
-		if isDated := suffix != "" && suffix[0] >= '0' && suffix[0] <= '9'; isDated || !dated {
-			newest, dated = shard, isDated
-		}
-	}
-	return newest
 }
 
 // table returns what is known of a table now: what an action has built, or else what BigQuery holds.

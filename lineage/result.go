@@ -180,6 +180,26 @@ type ColumnFlow struct {
 	// Fieldwise marks a value of unknown shape that is no exact copy, but is passed on
 	// whole, as by COALESCE or ANY_VALUE.
 	Fieldwise bool `json:"fieldwise,omitempty"`
+
+	// Each of the following holds on every path from From to To, and so never for an exact copy.
+
+	// Aggregated marks a value that passes through an aggregate function, over a group or a window.
+	Aggregated bool `json:"aggregated,omitempty"`
+	// OnlyTested marks a value that is compared, or that chooses among others, and is not passed on.
+	OnlyTested bool `json:"onlyTested,omitempty"`
+	// Masked marks a value that is counted, hashed, encrypted or only tested.
+	Masked bool `json:"masked,omitempty"`
+}
+
+// Merge adds the paths of another flow between the same two columns.
+func (f *ColumnFlow) Merge(other *ColumnFlow) {
+	if other.Kind == Other {
+		f.Kind, f.Fieldwise = Other, f.KeepsFields() && other.Fieldwise
+	}
+	f.Unlisted = f.Unlisted && other.Unlisted
+	f.Aggregated = f.Aggregated && other.Aggregated
+	f.OnlyTested = f.OnlyTested && other.OnlyTested
+	f.Masked = f.Masked && other.Masked
 }
 
 // KeepsFields reports whether any field that To may have comes from the same field of From alone.
@@ -197,7 +217,8 @@ const (
 	Window  RowKind = "WINDOW"
 )
 
-// RowFlow says that a column decides which rows a table has. To names no column.
+// RowFlow says that a column decides which rows a table has. Where To names a column, it decides
+// which rows that column's value is taken from: it is a key of its window, say.
 type RowFlow struct {
 	From   Column  `json:"from"`
 	To     Column  `json:"to"`

@@ -60,6 +60,7 @@ func (p *project) describeTables(result *Result, names []string) {
 		}
 		for i := range result.RowFlows {
 			open.list(&result.RowFlows[i].From)
+			open.list(&result.RowFlows[i].To)
 		}
 		for _, action := range result.Actions {
 			for i := range action.Checks {
@@ -162,7 +163,7 @@ func (t *openTable) index(prefix string, fields []schema.Field) {
 // list adds a column to its table if need be, and gives it the spelling that is listed there.
 func (tables openTables) list(c *Column) {
 	t := tables[c.Table]
-	if t == nil || resolve.IsPseudoColumn(c.Column) {
+	if t == nil || c.Column == "" || schema.IsPseudoColumn(c.Column) {
 		return
 	}
 	names := strings.Split(c.Column, ".")

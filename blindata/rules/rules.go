@@ -7,7 +7,12 @@
 // rule that removes a clause takes the gap after it too, so two gaps never meet.
 package rules
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/dflineage/dflineage/lineage/schema"
+)
 
 // All returns the rules as Blindata stores them: expression, "::::", replacement.
 func All() []string {
@@ -58,7 +63,11 @@ func dml() []string {
 }
 
 func expressions() []string {
-	const pseudoColumn = `_(?:TABLE_SUFFIX|PARTITIONTIME|PARTITIONDATE|FILE_NAME)\b`
+	var names []string
+	for _, column := range schema.PseudoColumns {
+		names = append(names, column.Name[1:])
+	}
+	pseudoColumn := `_(?:` + strings.Join(names, "|") + `)\b`
 	return []string{
 		// BIGNUMERIC '1.5'
 		anywhere(`BIG(?:NUMERIC|DECIMAL) (?=['"`+tick+`])`, ""),

@@ -2,9 +2,9 @@ package explorer
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
+	"github.com/dflineage/dflineage/lineage/schema"
 	"github.com/dflineage/dflineage/lineage/trace"
 )
 
@@ -16,7 +16,7 @@ func wildcardLinks(snapshots []*lineage.Snapshot) []trace.Step {
 	for _, s := range snapshots {
 		results = append(results, &s.Result)
 		for _, t := range s.Tables {
-			if strings.HasSuffix(t.Name, "*") {
+			if schema.IsWildcard(t.Name) {
 				patterns = append(patterns, t.Name)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // target is the table that a statement changes. If it has no row, nothing is known of it.
@@ -100,7 +101,7 @@ func (r *resolver) assignable(v *value, name googlesql.Ident) column {
 			return v.record.columns[i]
 		}
 	}
-	if IsPseudoColumn(strings.ToUpper(name.Name)) { // it places the row, and is only ever a source
+	if schema.IsPseudoColumn(name.Name) { // it places the row, and is only ever a source
 		return column{value: r.scalar("")}
 	}
 	field := r.field(v, name)

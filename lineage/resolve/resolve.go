@@ -119,20 +119,23 @@ type RowFlow struct {
 
 // Gap is something that could not be resolved.
 type Gap struct {
-	Reason  string
+	Reason  Reason
 	Pos     googlesql.Pos
 	Subject string
 	Detail  string
 }
 
-// The reasons for a gap.
+// Reason names a kind of gap.
+type Reason string
+
+// The reasons for a gap that resolving gives.
 const (
-	ColumnsUnavailable = "COLUMNS_UNAVAILABLE"
-	UnknownColumn      = "UNKNOWN_COLUMN"
-	SyntaxError        = "SQL_SYNTAX_ERROR"
-	LimitExceeded      = "LIMIT_EXCEEDED"
-	DynamicCode        = "DYNAMIC_CODE"
-	ScriptNotAnalyzed  = "SCRIPT_NOT_ANALYZED"
+	ColumnsUnavailable Reason = "COLUMNS_UNAVAILABLE"
+	UnknownColumn      Reason = "UNKNOWN_COLUMN"
+	SyntaxError        Reason = "SQL_SYNTAX_ERROR"
+	LimitExceeded      Reason = "LIMIT_EXCEEDED"
+	DynamicCode        Reason = "DYNAMIC_CODE"
+	ScriptNotAnalyzed  Reason = "SCRIPT_NOT_ANALYZED"
 )
 
 // Run resolves a script. Past the limits in budget.go, it keeps only what the tokens show.
@@ -204,7 +207,7 @@ func (r *resolver) place(pos googlesql.Pos) googlesql.Pos {
 	return pos
 }
 
-func (r *resolver) newGap(reason string, pos googlesql.Pos, subject, format string, args ...any) *Gap {
+func (r *resolver) newGap(reason Reason, pos googlesql.Pos, subject, format string, args ...any) *Gap {
 	r.spend(gapCost)
 	return &Gap{Reason: reason, Pos: r.place(pos), Subject: subject, Detail: fmt.Sprintf(format, args...)}
 }

@@ -183,26 +183,16 @@ func (r *resolver) sources(table, prefix string, fields []schema.Field, pos goog
 	return rec
 }
 
-var pseudoColumnTypes = map[string]string{
-	"_TABLE_SUFFIX": stringType, "_PARTITIONTIME": "TIMESTAMP", "_PARTITIONDATE": "DATE", "_FILE_NAME": stringType,
-}
-
-// IsPseudoColumn reports whether a column is one that BigQuery offers without listing it.
-func IsPseudoColumn(name string) bool { return pseudoColumnTypes[name] != "" }
-
 // pseudoColumn returns the pseudo-column of that name among the tables, or nil.
 func (r *resolver) pseudoColumn(name googlesql.Ident, tables ...rangeVariable) *value {
-	if !strings.HasPrefix(name.Name, "_") {
-		return nil
-	}
-	upper := strings.ToUpper(name.Name)
-	if !IsPseudoColumn(upper) {
+	pseudo := schema.PseudoColumn(name.Name)
+	if pseudo == nil {
 		return nil
 	}
 	var owner *storedTable
 	for _, rv := range tables {
 		switch {
-		case rv.table == nil || upper == "_TABLE_SUFFIX" && !strings.HasSuffix(rv.table.Name, "*"):
+		case rv.table == nil || pseudo.Name == schema.TableSuffix && !schema.IsWildcard(rv.table.Name):
 		case owner != nil && owner != rv.table:
 			return r.unmatched(name, contested)
 		default:
@@ -212,7 +202,7 @@ func (r *resolver) pseudoColumn(name googlesql.Ident, tables ...rangeVariable) *
 	if owner == nil {
 		return nil
 	}
-	v := r.reach(r.unlisted(owner), upper)
-	v.typ, v.open = pseudoColumnTypes[upper], false
+	v := r.reach(r.unlisted(owner), pseudo.Name)
+	v.typ, v.open = pseudo.Type, false
 	return v
 }

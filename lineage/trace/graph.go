@@ -44,7 +44,6 @@ type table struct {
 	rowFlows     sides[[]*lineage.RowFlow]
 	// wildcard leads up from a pattern to its shards, and down from a shard to its patterns.
 	wildcard sides[[]*table]
-	written  bool
 	// columns is nil until it is needed. It is keyed by path in lower case.
 	columns map[string]*node
 }
@@ -88,7 +87,7 @@ func (g *Graph) add(result *lineage.Result) {
 	}
 	for _, action := range result.Actions {
 		for _, name := range action.Writes {
-			g.table(name).written = true
+			g.table(name)
 		}
 	}
 	for _, f := range result.TableFlows {
@@ -122,27 +121,15 @@ func (g *Graph) table(name string) *table {
 
 // matchWildcards joins each pattern to the shards that some action writes.
 func (g *Graph) matchWildcards() {
-	for _, name := range g.names {
-		prefix, isWildcard := strings.CutSuffix(name, "*")
-		if !isWildcard {
-			continue
-		}
-		pattern := g.tables[name]
-		first, _ := slices.BinarySearch(g.names, prefix)
-		for _, match := range g.names[first:] {
-			if !strings.HasPrefix(match, prefix) {
-				break
-			}
-			shard := g.tables[match]
-			if shard.written && shard != pattern && !slices.ContainsFunc(shard.descriptions, isView) {
-				pattern.wildcard.upstream = append(pattern.wildcard.upstream, shard)
-				shard.wildcard.downstream = append(shard.wildcard.downstream, pattern)
-			}
+	shards := lineage.Shards(g.results...)
+	for _, name := range slices.Sorted(maps.Keys(shards)) {
+		for _, match := range shards[name] {
+			pattern, shard := g.tables[name], g.tables[match]
+			pattern.wildcard.upstream = append(pattern.wildcard.upstream, shard)
+			shard.wildcard.downstream = append(shard.wildcard.downstream, pattern)
 		}
 	}
 }
-
-func isView(t *lineage.Table) bool { return strings.HasSuffix(t.Type, "VIEW") }
 
 // node returns the node of an asset, which it adds if need be.
 func (g *Graph) node(asset lineage.Column) *node {

@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/dflineage/dflineage/lineage"
-	"github.com/dflineage/dflineage/lineage/resolve"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // hop is one link as a walk takes it.
@@ -164,7 +164,7 @@ func (w *walker) tableLinks(t *table) bool {
 // wildcardLinks goes from a pattern to its shards or back, to the same column if n is one.
 func (w *walker) wildcardLinks(n *node) bool {
 	path := n.asset.Column
-	if path == AllColumns || resolve.IsPseudoColumn(path) {
+	if path == AllColumns || schema.IsPseudoColumn(path) {
 		return true
 	}
 	for _, t := range *n.table.wildcard.toward(w.Direction) {
