@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"cloud.google.com/go/bigquery"
 	bq "google.golang.org/api/bigquery/v2"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -13,16 +14,17 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-// BigQuery is the [handlers.Metadata] on BigQuery's free metadata calls. It uses the
-// generated REST client, as the one above it retries without bound.
+// BigQuery is the [handlers.Metadata] on BigQuery's free metadata calls.
 type BigQuery struct {
-	client lazy[bq.Service]
+	client lazy[bigQueryClient]
 	caller gcpcall.Caller
 }
 
 func newBigQuery(config Config, n *network) *BigQuery {
 	return &BigQuery{
-		client: lazy[bq.Service]{create: bq.NewService, options: n.rest(config.Endpoints.BigQuery, "/bigquery/v2/")},
+		client: lazy[bigQueryClient]{
+			create: newBigQueryClient, options: n.rest(config.Endpoints.BigQuery, "/bigquery/v2/"),
+		},
 		caller: newCaller(config, config.BigQueryRequestsPerSecond),
 	}
 }
@@ -41,36 +43,53 @@ func splitName(name string) (dataset datasetID, object string, ok bool) {
 }
 
 func (b *BigQuery) table(ctx context.Context, dataset datasetID, name string) (*schema.Table, error) {
-	stored, err := call(ctx, b.caller, &b.client, func(ctx context.Context, s *bq.Service) (*bq.Table, error) {
-		// The field mask leaves a view's SQL behind.
-		return s.Tables.Get(dataset.project, dataset.name, name).View("BASIC").
-			Fields("tableReference,type,location,description,schema").Context(ctx).Do()
+	stored, err := callBigQuery(ctx, b, func(ctx context.Context, c *bigQueryClient) (*bigquery.TableMetadata, error) {
+		table := c.DatasetInProject(dataset.project, dataset.name).Table(name)
+		return table.Metadata(ctx, bigquery.WithMetadataView(bigquery.BasicMetadataView))
 	})
 	if err != nil {
 		return nil, err
 	}
-	table := &schema.Table{Type: stored.Type, Location: stored.Location, Description: stored.Description}
-	if stored.Schema != nil {
-		table.Fields = fieldsOf(stored.Schema.Fields)
+	table := &schema.Table{
+		Type: string(stored.Type), Location: stored.Location, Description: stored.Description,
+		Fields: fieldsOf(stored.Schema),
 	}
-	if ref := stored.TableReference; ref != nil && (ref.DatasetId != dataset.name || ref.TableId != name) {
-		table.Name = dataset.project + "." + ref.DatasetId + "." + ref.TableId
+	// The id is PROJECT:DATASET.TABLE, as spelled at creation. A project's id may hold a colon too.
+	if id := storedName.FindStringSubmatch(stored.FullID); id != nil && id[1] != dataset.name+"."+name {
+		table.Name = dataset.project + "." + id[1]
 	}
 	return table, nil
 }
 
-func fieldsOf(from []*bq.TableFieldSchema) []schema.Field {
+var storedName = regexp.MustCompile(`:(\w+\.[^.]+)$`)
+
+func fieldsOf(from bigquery.Schema) []schema.Field {
 	if len(from) == 0 {
 		return nil
 	}
 	fields := make([]schema.Field, len(from))
 	for i, f := range from {
 		fields[i] = schema.Field{
-			Name: f.Name, Type: schema.StandardType(f.Type), Mode: f.Mode,
-			Description: f.Description, Fields: fieldsOf(f.Fields),
+			Name: f.Name, Type: schema.StandardType(string(f.Type)), Mode: modeOf(f),
+			Description: f.Description, Fields: fieldsOf(f.Schema),
+		}
+		if f.PolicyTags != nil {
+			fields[i].PolicyTags = schema.NewPolicyTags(f.PolicyTags.Names)
 		}
 	}
 	return fields
+}
+
+// modeOf leaves out NULLABLE, the default, which BigQuery states for some fields and not for others.
+func modeOf(f *bigquery.FieldSchema) string {
+	switch {
+	case f.Repeated:
+		return schema.Repeated
+	case f.Required:
+		return "REQUIRED"
+	default:
+		return ""
+	}
 }
 
 // listing is what a dataset holds. That of a missing dataset is empty.
@@ -94,8 +113,8 @@ func (b *BigQuery) list(ctx context.Context, dataset datasetID) (listing, error)
 }
 
 func (b *BigQuery) listPage(ctx context.Context, dataset datasetID, token string) (*bq.TableList, error) {
-	return call(ctx, b.caller, &b.client, func(ctx context.Context, s *bq.Service) (*bq.TableList, error) {
-		return s.Tables.List(dataset.project, dataset.name).MaxResults(pageSize).PageToken(token).
+	return callBigQuery(ctx, b, func(ctx context.Context, c *bigQueryClient) (*bq.TableList, error) {
+		return c.generated.Tables.List(dataset.project, dataset.name).MaxResults(pageSize).PageToken(token).
 			Fields("nextPageToken,tables(tableReference,type,creationTime)").Context(ctx).Do()
 	})
 }

@@ -3,6 +3,8 @@ package gcp_test
 import (
 	"context"
 	"fmt"
+	"net"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/gcp"
 	"github.com/dflineage/dflineage/internal/gcp/gcptest"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
@@ -51,7 +54,9 @@ func TestFillTellsMissingFromRefused(t *testing.T) {
 	server := gcptest.New(t)
 	users := &schema.Table{Type: "VIEW", Location: "EU", Description: "People", Fields: []schema.Field{
 		{Name: "active", Type: "BOOL", Mode: "REQUIRED", Description: "Signed in lately"},
-		{Name: "homes", Type: "STRUCT", Mode: schema.Repeated, Fields: []schema.Field{{Name: "lat", Type: "FLOAT64"}}},
+		{Name: "homes", Type: "STRUCT", Mode: schema.Repeated, Fields: []schema.Field{
+			{Name: "lat", Type: "FLOAT64", PolicyTags: schema.NewPolicyTags([]string{policyTag})},
+		}},
 	}}
 	want := tables{"p.d.users": users, "example.com:shop.d.étude 1?#%": withColumn("a")}
 	server.BigQuery.SetTables(&schema.Catalog{Tables: want})
@@ -117,6 +122,28 @@ func TestThrottlingIsNoRefusal(t *testing.T) {
 	server.BigQuery.SetTable("p.d.t", withColumn("a"))
 	server.SetHook(failOn("tables.get", gcptest.Fault{Code: codes.ResourceExhausted}, 1, 2))
 	expectTables(t, server.Clients().BigQuery, tables{"p.d.t": withColumn("a")})
+}
+
+// Left to itself, Google's client would retry each of these until the timeout.
+func TestBigQueryClientAddsNoRetriesOfItsOwn(t *testing.T) {
+	for _, fault := range []gcptest.Fault{{Code: codes.Unavailable}, {Code: codes.ResourceExhausted}} {
+		synctest.Test(t, func(t *testing.T) {
+			server := gcptest.NewInMemory(t)
+			server.SetHook(failOn("tables.get", fault))
+			expectTables(t, server.Clients(defaults).BigQuery, tables{"p.d.t": unreadable})
+			equal(t, "attempts", len(server.TakeRequests()), 5)
+		})
+	}
+	synctest.Test(t, func(t *testing.T) {
+		config, dials := gcp.DefaultConfig(), 0
+		config.Endpoints.BigQuery = "http://localhost:1"
+		clients := gcp.NewWithDialer(config, func(context.Context, string) (net.Conn, error) {
+			dials++
+			return nil, syscall.ECONNREFUSED
+		})
+		expectTables(t, clients.BigQuery, tables{"p.d.t": unreadable})
+		equal(t, "refused connections", dials, 5)
+	})
 }
 
 func TestOutageIsGivenUpOn(t *testing.T) {

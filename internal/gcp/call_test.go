@@ -143,6 +143,7 @@ func TestValidateNamesTheSetting(t *testing.T) {
 		"endpoints.pubSub: must be a URL":      func(c *gcp.Config) { c.Endpoints.PubSub = "localhost:8085" },
 		"endpoints.storage: must end after":    func(c *gcp.Config) { c.Endpoints.Storage = "https://s.example/v1" },
 		`topics.work: "work" is not projects/`: func(c *gcp.Config) { c.Topics.Work = "work" },
+		"invocationQuota: 0 is not above zero": func(c *gcp.Config) { c.InvocationQuota = 0 },
 		"attempts: 0 is not above zero":        func(c *gcp.Config) { c.Attempts = 0 },
 		"timeout: -1s is not above zero":       func(c *gcp.Config) { c.Timeout = -time.Second },
 		"bigQueryRequestsPerSecond: 0 is not ": func(c *gcp.Config) { c.BigQueryRequestsPerSecond = 0 },

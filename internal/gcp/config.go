@@ -17,6 +17,9 @@ type Config struct {
 	// The rates hold for one process, retries included.
 	DataformRequestsPerSecond float64 `yaml:"dataformRequestsPerSecond" env:"DFLINEAGE_DATAFORM_REQUESTS_PER_SECOND"`
 	BigQueryRequestsPerSecond float64 `yaml:"bigQueryRequestsPerSecond" env:"DFLINEAGE_BIGQUERY_REQUESTS_PER_SECOND"`
+	// Dataform's quotas are requests a minute in one project and region. A process stays within them.
+	CompilationQuota int `yaml:"compilationQuota" env:"DFLINEAGE_DATAFORM_COMPILATION_QUOTA"`
+	InvocationQuota  int `yaml:"invocationQuota" env:"DFLINEAGE_DATAFORM_INVOCATION_QUOTA"`
 	// Timeout bounds one attempt at a request.
 	Timeout  time.Duration `yaml:"timeout" env:"DFLINEAGE_GOOGLE_TIMEOUT"`
 	Attempts int           `yaml:"attempts" env:"DFLINEAGE_GOOGLE_ATTEMPTS"`
@@ -41,11 +44,13 @@ type Endpoints struct {
 	ResourceManager string `yaml:"resourceManager" env:"DFLINEAGE_RESOURCE_MANAGER_ENDPOINT"`
 }
 
-// DefaultConfig stays under the quotas of Dataform and BigQuery, each 100 requests a second.
+// DefaultConfig stays within Google's default quotas. Dataform and BigQuery each allow 100 requests a second.
 func DefaultConfig() Config {
 	return Config{
 		DataformRequestsPerSecond: 50,
 		BigQueryRequestsPerSecond: 80,
+		CompilationQuota:          120,
+		InvocationQuota:           60,
 		Timeout:                   time.Minute,
 		Attempts:                  5,
 		RetryWait:                 500 * time.Millisecond,
@@ -65,6 +70,8 @@ func (c *Config) Validate() error {
 		checkEndpoint("resourceManager", c.Endpoints.ResourceManager),
 		checkPositive("dataformRequestsPerSecond", c.DataformRequestsPerSecond),
 		checkPositive("bigQueryRequestsPerSecond", c.BigQueryRequestsPerSecond),
+		checkPositive("compilationQuota", c.CompilationQuota),
+		checkPositive("invocationQuota", c.InvocationQuota),
 		checkPositive("timeout", c.Timeout),
 		checkPositive("attempts", c.Attempts),
 		checkPositive("retryWait", c.RetryWait),

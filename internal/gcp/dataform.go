@@ -36,9 +36,9 @@ type Dataform struct {
 }
 
 func newDataform(config Config, n *network) *Dataform {
-	c := newCaller(config, config.DataformRequestsPerSecond)
+	options := n.grpc(config.Endpoints.Dataform, newDataformQuotas(config).intercept)
 	return &Dataform{
-		client: lazy[api.Client]{create: api.NewClient, options: n.grpc(config.Endpoints.Dataform, c)},
+		client: lazy[api.Client]{create: api.NewClient, options: options},
 		projects: lazy[resourcemanager.Service]{
 			create: resourcemanager.NewService, options: n.rest(config.Endpoints.ResourceManager, "/"),
 		},
@@ -128,7 +128,8 @@ func (d *Dataform) compilation(
 	return result, nil
 }
 
-// Invocations implements [handlers.Source].
+// Invocations implements [handlers.Source]. It leaves out those of a workspace, which belong
+// to no environment, and whose compilations may be private to their authors.
 func (d *Dataform) Invocations(ctx context.Context, repo dataform.Repository) iter.Seq2[dataform.Invocation, error] {
 	return func(yield func(dataform.Invocation, error) bool) {
 		client, err := d.client.get()
@@ -143,6 +144,9 @@ func (d *Dataform) Invocations(ctx context.Context, repo dataform.Repository) it
 			if err != nil {
 				yield(dataform.Invocation{}, sourceError(err, "listing the invocations of %s", repo))
 				return
+			}
+			if invocation.GetPrivateResourceMetadata().GetUserScoped() {
+				continue
 			}
 			if !yield(invocationOf(invocation), nil) {
 				return

@@ -22,6 +22,8 @@ var (
 	prod = dataform.Environment{Repository: repo, Name: "prod"}
 )
 
+const policyTag = "projects/acme/locations/eu/taxonomies/1/policyTags/2"
+
 // must is for calls that a test needs to succeed: value := must(call())(t).
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
@@ -62,14 +64,17 @@ func target(name string) dataform.Target {
 func everyKind() *dataform.Graph {
 	script := dataform.Script{Pre: []string{"DECLARE x INT64"}, Query: "SELECT 1", Post: []string{"SELECT 2"}}
 	columns := map[string]string{"id": "Key", "address.town": "Town"}
+	tags := map[string][]string{"id": {policyTag}, "address.street": {policyTag}}
 	actions := []*dataform.Action{
-		{Kind: dataform.Declaration, Description: "Raw", ColumnDescriptions: columns},
+		{Kind: dataform.Declaration, Description: "Raw", ColumnDescriptions: columns, ColumnPolicyTags: tags},
 		{Kind: dataform.Table, Script: script, Tags: []string{"daily"}, Description: "T", ColumnDescriptions: columns},
 		{Kind: dataform.View, Script: script, Disabled: true},
 		{Kind: dataform.MaterializedView, Script: script},
 		{Kind: dataform.IncrementalTable, Script: script, Incremental: dataform.Script{
 			Pre: []string{"SELECT 3"}, Query: "SELECT 4", Post: []string{"SELECT 5"},
-		}},
+		}, Keys: dataform.Keys{
+			Partition: "day", Cluster: []string{"town"}, Unique: []string{"id"}, UpdatePartitionFilter: "day > x",
+		}, ColumnPolicyTags: tags, Protected: true, RequirePartitionFilter: true, PartitionExpirationDays: 7},
 		{Kind: dataform.Operations, Queries: []string{"CALL a()", "CALL b()"}, HasOutput: true, Description: "O"},
 		{Kind: dataform.Assertion, Script: dataform.Script{Query: "SELECT 6"}, Parent: target("a1")},
 		{Kind: dataform.Notebook, Tags: []string{"ml"}},
@@ -262,6 +267,24 @@ func TestInvocationsComeNewestFirstAndOnDemand(t *testing.T) {
 		break
 	}
 	equal(t, "requests for the newest", len(server.TakeRequests()), 1)
+}
+
+func TestInvocationsOfAWorkspaceAreLeftOut(t *testing.T) {
+	server := gcptest.New(t)
+	private := server.Dataform.Compile(repo, handlers.Origin{Workspace: "draft"}, &dataform.Graph{})
+	server.Dataform.Refuse(repo, private)
+	live := server.Dataform.Release(prod, everyKind())
+	released := server.Dataform.Invoke(repo, dataform.Invocation{CompilationID: live})
+	server.Dataform.Invoke(repo, dataform.Invocation{CompilationID: private})
+	source := server.Clients().Dataform
+
+	var listed []string
+	for invocation, err := range source.Invocations(t.Context(), repo) {
+		listed = append(listed, must(invocation, err)(t).ID)
+	}
+	equal(t, "invocations", listed, []string{released})
+	_, err := source.Origin(t.Context(), repo, private)
+	is(t, err, handlers.ErrDenied)
 }
 
 func TestExecutions(t *testing.T) {

@@ -2,7 +2,6 @@ package gcp
 
 import (
 	"cmp"
-	"strings"
 
 	pb "cloud.google.com/go/dataform/apiv1/dataformpb"
 
@@ -31,11 +30,11 @@ func newGraphBuilder(repo dataform.Repository, result *pb.CompilationResult) *gr
 		},
 	}
 	for _, e := range result.GetCompilationErrors() {
-		fault := dataform.CompilationError{File: e.GetPath(), Message: e.GetMessage()}
+		failure := dataform.CompilationError{File: e.GetPath(), Message: e.GetMessage()}
 		if target := b.target(e.GetActionTarget()); target.Name != "" {
-			fault.Action = target.String()
+			failure.Action = target.String()
 		}
-		b.graph.Errors = append(b.graph.Errors, fault)
+		b.graph.Errors = append(b.graph.Errors, failure)
 	}
 	return b
 }
@@ -98,8 +97,11 @@ func (b *graphBuilder) relation(a *dataform.Action, from *pb.CompilationResultAc
 	}
 	a.Keys = dataform.Keys{
 		Partition: from.GetPartitionExpression(), Cluster: from.GetClusterExpressions(),
-		Unique: from.GetIncrementalTableConfig().GetUniqueKeyParts(),
+		Unique:                from.GetIncrementalTableConfig().GetUniqueKeyParts(),
+		UpdatePartitionFilter: from.GetIncrementalTableConfig().GetUpdatePartitionFilter(),
 	}
+	a.RequirePartitionFilter = from.GetRequirePartitionFilter()
+	a.PartitionExpirationDays = int(from.GetPartitionExpirationDays())
 	switch from.GetRelationType() {
 	case pb.CompilationResultAction_Relation_VIEW:
 		a.Kind = dataform.View
@@ -107,7 +109,7 @@ func (b *graphBuilder) relation(a *dataform.Action, from *pb.CompilationResultAc
 		a.Kind = dataform.MaterializedView
 	case pb.CompilationResultAction_Relation_INCREMENTAL_TABLE:
 		config := from.GetIncrementalTableConfig()
-		a.Kind = dataform.IncrementalTable
+		a.Kind, a.Protected = dataform.IncrementalTable, config.GetRefreshDisabled()
 		a.Incremental = dataform.Script{
 			Pre:   config.GetIncrementalPreOperations(),
 			Query: cmp.Or(config.GetIncrementalSelectQuery(), a.Script.Query),
@@ -137,12 +139,6 @@ func (b *graphBuilder) target(t *pb.Target) dataform.Target {
 func describe(a *dataform.Action, from *pb.RelationDescriptor) {
 	a.Description = from.GetDescription()
 	for _, column := range from.GetColumns() {
-		if column.GetDescription() == "" {
-			continue
-		}
-		if a.ColumnDescriptions == nil {
-			a.ColumnDescriptions = make(map[string]string, len(from.GetColumns()))
-		}
-		a.ColumnDescriptions[strings.Join(column.GetPath(), ".")] = column.GetDescription()
+		a.DescribeColumn(column.GetPath(), column.GetDescription(), column.GetBigqueryPolicyTags())
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/internal/httpclient"
 )
 
@@ -44,8 +43,8 @@ func (n *network) rest(endpoint, basePath string) []option.ClientOption {
 	return options
 }
 
-func (n *network) grpc(endpoint string, c gcpcall.Caller) []option.ClientOption {
-	options := []option.ClientOption{option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(c.Intercept))}
+func (n *network) grpc(endpoint string, intercept grpc.UnaryClientInterceptor) []option.ClientOption {
+	options := []option.ClientOption{option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(intercept))}
 	if endpoint == "" {
 		return options
 	}

@@ -30,7 +30,7 @@ func newPubSub(config Config, n *network) *PubSub {
 		}
 		return client, err
 	}
-	options := n.grpc(config.Endpoints.PubSub, newCaller(config, ampleRate))
+	options := n.grpc(config.Endpoints.PubSub, newCaller(config, ampleRate).Intercept)
 	return &PubSub{lazy[pubsub.TopicAdminClient]{create: create, options: options}}
 }
 

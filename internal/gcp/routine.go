@@ -10,8 +10,8 @@ import (
 )
 
 func (b *BigQuery) storedRoutine(ctx context.Context, dataset datasetID, name string) (*schema.Routine, error) {
-	stored, err := call(ctx, b.caller, &b.client, func(ctx context.Context, s *bq.Service) (*bq.Routine, error) {
-		return s.Routines.Get(dataset.project, dataset.name, name).Context(ctx).Do()
+	stored, err := callBigQuery(ctx, b, func(ctx context.Context, c *bigQueryClient) (*bq.Routine, error) {
+		return c.generated.Routines.Get(dataset.project, dataset.name, name).Context(ctx).Do()
 	})
 	if err != nil {
 		return nil, err

@@ -45,6 +45,7 @@ func (b *BigQuery) SetTable(name string, table *schema.Table) {
 		}
 		b.clock++
 		d.tables[id] = &bq.Table{
+			Id:             project + ":" + datasetID + "." + id,
 			TableReference: &bq.TableReference{ProjectId: project, DatasetId: datasetID, TableId: id},
 			Type:           cmp.Or(table.Type, "TABLE"),
 			Location:       cmp.Or(table.Location, "US"),
@@ -92,10 +93,14 @@ func (b *BigQuery) change(name string, change func(*dataset)) {
 // fieldMessage uses the legacy type names, as the API does.
 func fieldMessage(f schema.Field) *bq.TableFieldSchema {
 	legacy := map[string]string{"INT64": "INTEGER", "FLOAT64": "FLOAT", "BOOL": "BOOLEAN", "STRUCT": "RECORD"}
-	return &bq.TableFieldSchema{
-		Name: f.Name, Type: cmp.Or(legacy[f.Type], f.Type), Mode: f.Mode,
+	m := &bq.TableFieldSchema{
+		Name: f.Name, Type: cmp.Or(legacy[f.Type], f.Type), Mode: cmp.Or(f.Mode, "NULLABLE"),
 		Description: f.Description, Fields: each(f.Fields, fieldMessage),
 	}
+	if f.PolicyTags != nil {
+		m.PolicyTags = &bq.TableFieldSchemaPolicyTags{Names: f.PolicyTags.Names}
+	}
+	return m
 }
 
 func (b *BigQuery) getTable(w http.ResponseWriter, r *http.Request) {

@@ -16,11 +16,13 @@ import (
 
 // Dataform holds repositories. Each method creates the repository that it names.
 type Dataform struct {
-	mu           sync.Mutex
-	repositories map[dataform.Repository]*repository
-	projects     map[string]string // ids by number
-	pageSize     int
-	serial       int
+	mu             sync.Mutex
+	repositories   map[dataform.Repository]*repository
+	projects       map[string]string // ids by number
+	pageSize       int
+	serial         int
+	ignoresOrderBy bool
+	quotas         quotas
 }
 
 type repository struct {
@@ -33,6 +35,7 @@ type repository struct {
 type compilation struct {
 	result  *pb.CompilationResult
 	actions []*pb.CompilationResultAction
+	refused bool
 }
 
 func newDataform() *Dataform {
@@ -49,6 +52,13 @@ func (d *Dataform) SetPageSize(size int) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.pageSize = size
+}
+
+// IgnoreOrderBy lists invocations in ascending order of name, the only order that the API documents.
+func (d *Dataform) IgnoreOrderBy() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.ignoresOrderBy = true
 }
 
 // AddRepository creates a repository, and sets its labels.
@@ -70,9 +80,19 @@ func (d *Dataform) Compile(repo dataform.Repository, origin handlers.Origin, gra
 	d.change(repo, func(r *repository) {
 		d.serial++
 		id = fmt.Sprintf("%08x-0000-4000-8000-000000000000", d.serial)
-		r.compilations[id] = compilation{resultMessage(repo, id, origin, graph), actions}
+		r.compilations[id] = compilation{result: resultMessage(repo, id, origin, graph), actions: actions}
 	})
 	return id
+}
+
+// Refuse denies the reads of a compilation, and of the actions of its invocations, as for
+// one from someone else's private workspace.
+func (d *Dataform) Refuse(repo dataform.Repository, compilation string) {
+	d.change(repo, func(r *repository) {
+		c := r.compilations[compilation]
+		c.refused = true
+		r.compilations[compilation] = c
+	})
 }
 
 // Expire removes a compilation.

@@ -46,6 +46,7 @@ func resultMessage(
 		}
 	case origin.Workspace != "":
 		result.Source = &pb.CompilationResult_Workspace{Workspace: byNumber(repo) + "/workspaces/" + origin.Workspace}
+		result.PrivateResourceMetadata = &pb.PrivateResourceMetadata{UserScoped: true}
 	default:
 		result.Source = &pb.CompilationResult_GitCommitish{GitCommitish: origin.Commitish}
 	}
@@ -100,6 +101,8 @@ func relationMessage(a *dataform.Action, needs []*pb.Target) *pb.CompilationResu
 	m := &pb.CompilationResultAction_Relation{
 		DependencyTargets: needs, Disabled: a.Disabled, Tags: a.Tags, RelationDescriptor: descriptorMessage(a),
 		PreOperations: a.Script.Pre, SelectQuery: a.Script.Query, PostOperations: a.Script.Post,
+		PartitionExpression: a.Keys.Partition, ClusterExpressions: a.Keys.Cluster,
+		RequirePartitionFilter: a.RequirePartitionFilter, PartitionExpirationDays: int32(a.PartitionExpirationDays),
 	}
 	switch a.Kind {
 	case dataform.View:
@@ -112,6 +115,9 @@ func relationMessage(a *dataform.Action, needs []*pb.Target) *pb.CompilationResu
 			IncrementalPreOperations:  a.Incremental.Pre,
 			IncrementalSelectQuery:    a.Incremental.Query,
 			IncrementalPostOperations: a.Incremental.Post,
+			UniqueKeyParts:            a.Keys.Unique,
+			UpdatePartitionFilter:     a.Keys.UpdatePartitionFilter,
+			RefreshDisabled:           a.Protected,
 		}
 	default:
 		m.RelationType = pb.CompilationResultAction_Relation_TABLE
@@ -141,12 +147,14 @@ func preparationMessage(a *dataform.Action, needs []*pb.Target) *pb.CompilationR
 }
 
 func descriptorMessage(a *dataform.Action) *pb.RelationDescriptor {
-	paths := slices.Sorted(maps.Keys(a.ColumnDescriptions))
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(a.ColumnDescriptions)), maps.Keys(a.ColumnPolicyTags))
+	slices.Sort(paths)
 	return &pb.RelationDescriptor{
 		Description: a.Description,
-		Columns: each(paths, func(path string) *pb.RelationDescriptor_ColumnDescriptor {
+		Columns: each(slices.Compact(paths), func(path string) *pb.RelationDescriptor_ColumnDescriptor {
 			return &pb.RelationDescriptor_ColumnDescriptor{
 				Path: strings.Split(path, "."), Description: a.ColumnDescriptions[path],
+				BigqueryPolicyTags: a.ColumnPolicyTags[path],
 			}
 		}),
 	}

@@ -98,12 +98,15 @@ func (s dataformService) ListWorkflowInvocations(
 ) (*pb.ListWorkflowInvocationsResponse, error) {
 	return within(s.Dataform, r.GetParent(), func(at place) (*pb.ListWorkflowInvocationsResponse, bool) {
 		ids := slices.Sorted(maps.Keys(at.invocations))
-		if r.GetOrderBy() == "name desc" {
+		if r.GetOrderBy() == "name desc" && !s.ignoresOrderBy {
 			slices.Reverse(ids)
 		}
 		ids, next := page(ids, r.GetPageToken(), s.pageSize)
 		invocations := each(ids, func(id string) *pb.WorkflowInvocation {
-			return invocationMessage(at.repo, at.invocations[id])
+			m := invocationMessage(at.repo, at.invocations[id])
+			compiled := at.compilations[at.invocations[id].CompilationID]
+			m.PrivateResourceMetadata = compiled.result.GetPrivateResourceMetadata()
+			return m
 		})
 		return &pb.ListWorkflowInvocationsResponse{WorkflowInvocations: invocations, NextPageToken: next}, true
 	})
@@ -142,11 +145,19 @@ func within[T any](d *Dataform, name string, answer func(place) (*T, bool)) (*T,
 		at.collection, at.id = parts[6], parts[7]
 	}
 	if at.repository = d.repositories[at.repo]; at.repository != nil {
+		if at.refused() {
+			return nil, status.Errorf(codes.PermissionDenied, "Permission denied on resource '%s'", name)
+		}
 		if reply, ok := answer(at); ok {
 			return reply, nil
 		}
 	}
 	return nil, status.Errorf(codes.NotFound, "Resource '%s' was not found", name)
+}
+
+func (at place) refused() bool {
+	return at.collection == "compilationResults" && at.compilations[at.id].refused ||
+		at.collection == "workflowInvocations" && at.compilations[at.invocations[at.id].CompilationID].refused
 }
 
 func (at place) release(id string) *pb.ReleaseConfig {

@@ -108,6 +108,9 @@ func (s *Server) interceptGRPC(
 	if fault.Unreachable && r.Method == "ListReleaseConfigs" {
 		return &dataformpb.ListReleaseConfigsResponse{Unreachable: []string{"europe-west1"}}, nil
 	}
+	if err := s.Dataform.quotas.spend(r); err != nil {
+		return nil, err
+	}
 	if fault.Code == codes.OK {
 		if reply, err := handler(ctx, request); !fault.LoseReply {
 			return reply, err

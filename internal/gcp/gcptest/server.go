@@ -133,6 +133,7 @@ func (s *Server) Config() gcp.Config {
 		Dataform: s.grpcURL, PubSub: s.grpcURL, BigQuery: s.restURL, Storage: s.restURL, ResourceManager: s.restURL,
 	}
 	config.DataformRequestsPerSecond, config.BigQueryRequestsPerSecond = 1e6, 1e6
+	config.CompilationQuota, config.InvocationQuota = 1e6, 1e6
 	config.RetryWait = time.Millisecond
 	return config
 }
@@ -140,15 +141,17 @@ func (s *Server) Config() gcp.Config {
 // Env returns the environment variables that point a process at the server.
 func (s *Server) Env() map[string]string {
 	return map[string]string{
-		"DFLINEAGE_EVENTS_TOPIC":              EventsTopic,
-		"DFLINEAGE_WORK_TOPIC":                WorkTopic,
-		"DFLINEAGE_REPORTS_TOPIC":             ReportsTopic,
-		"DFLINEAGE_DATAFORM_ENDPOINT":         s.grpcURL,
-		"DFLINEAGE_PUBSUB_ENDPOINT":           s.grpcURL,
-		"DFLINEAGE_BIGQUERY_ENDPOINT":         s.restURL,
-		"DFLINEAGE_STORAGE_ENDPOINT":          s.restURL,
-		"DFLINEAGE_RESOURCE_MANAGER_ENDPOINT": s.restURL,
-		"DFLINEAGE_GOOGLE_RETRY_WAIT":         "1ms",
+		"DFLINEAGE_EVENTS_TOPIC":               EventsTopic,
+		"DFLINEAGE_WORK_TOPIC":                 WorkTopic,
+		"DFLINEAGE_REPORTS_TOPIC":              ReportsTopic,
+		"DFLINEAGE_DATAFORM_ENDPOINT":          s.grpcURL,
+		"DFLINEAGE_PUBSUB_ENDPOINT":            s.grpcURL,
+		"DFLINEAGE_BIGQUERY_ENDPOINT":          s.restURL,
+		"DFLINEAGE_STORAGE_ENDPOINT":           s.restURL,
+		"DFLINEAGE_RESOURCE_MANAGER_ENDPOINT":  s.restURL,
+		"DFLINEAGE_GOOGLE_RETRY_WAIT":          "1ms",
+		"DFLINEAGE_DATAFORM_COMPILATION_QUOTA": "1000000",
+		"DFLINEAGE_DATAFORM_INVOCATION_QUOTA":  "1000000",
 	}
 }
 
