@@ -134,8 +134,8 @@ func (l listing) newest(prefix string) (name string, ok bool) {
 	return name, name != ""
 }
 
-// folded returns the names in lower case, as the dataset may be case-insensitive.
-func (l listing) folded() map[string]bool {
+// lowerCaseNames returns the names in lower case, as the dataset may be case-insensitive.
+func (l listing) lowerCaseNames() map[string]bool {
 	names := make(map[string]bool, len(l))
 	for _, t := range l {
 		if t.TableReference != nil {

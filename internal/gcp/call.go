@@ -12,6 +12,8 @@ import (
 const (
 	// retryBudget ends the attempts at one request, whatever Retry-After asks for.
 	retryBudget = 2 * time.Minute
+	// concurrency is how many requests of one read are in flight at once.
+	concurrency = 16
 	// ampleRate is for the services whose quotas are far above what one process needs.
 	ampleRate = 500
 )

@@ -77,13 +77,13 @@ func (g grant) finding(tried string, err error) check.Finding {
 	case code == codes.NotFound, code == codes.InvalidArgument:
 		f.Fix = "Check that it exists, and how the settings spell it."
 	default:
-		f.Fix = "This may pass: check the network, and try again."
+		f.Fix = "This may be temporary: check the network, and try again."
 	}
 	return f
 }
 
-// note records how a request ended, and reports whether it succeeded.
-func (k *checker) note(g grant, tried string, err error) bool {
+// record stores how a request ended, and reports whether it succeeded.
+func (k *checker) record(g grant, tried string, err error) bool {
 	k.findings = append(k.findings, g.finding(tried, err))
 	return err == nil
 }
@@ -103,10 +103,10 @@ func (k *checker) bucket(ctx context.Context, address string) {
 	} else {
 		err = bucket.do(ctx, "asking about", "", func(ctx context.Context, handle *storage.BucketHandle) error {
 			held, err := handle.IAM().TestPermissions(ctx, needed)
-			return lacking(needed, held, err)
+			return requirePermissions(needed, held, err)
 		})
 	}
-	k.note(grant{"Cloud Storage", "roles/storage.objectUser", "the bucket"},
+	k.record(grant{"Cloud Storage", "roles/storage.objectUser", "the bucket"},
 		"storage.objects.{get,list,create,delete} on "+address, err)
 }
 
@@ -117,13 +117,13 @@ func (k *checker) topic(ctx context.Context, topic string) {
 		var reply *iampb.TestIamPermissionsResponse
 		question := &iampb.TestIamPermissionsRequest{Resource: topic, Permissions: needed}
 		reply, err = client.TestIamPermissions(ctx, question)
-		err = lacking(needed, reply.GetPermissions(), err)
+		err = requirePermissions(needed, reply.GetPermissions(), err)
 	}
-	k.note(grant{"Pub/Sub", "roles/pubsub.publisher", "the topic"}, needed[0]+" on "+topic, err)
+	k.record(grant{"Pub/Sub", "roles/pubsub.publisher", "the topic"}, needed[0]+" on "+topic, err)
 }
 
-// lacking makes a refusal of an answer from IAM that leaves a permission out.
-func lacking(needed, held []string, err error) error {
+// requirePermissions returns PermissionDenied if an answer from IAM leaves a needed permission out.
+func requirePermissions(needed, held []string, err error) error {
 	missing := slices.DeleteFunc(slices.Clone(needed), func(p string) bool { return slices.Contains(held, p) })
 	if err != nil || len(missing) == 0 {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dflineage/dflineage/internal/check"
 	"github.com/dflineage/dflineage/internal/errclass"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -20,7 +21,7 @@ import (
 func (k *checker) project(ctx context.Context, project string, locations []string) {
 	viewer := grant{"Dataform", "roles/dataform.viewer", "project " + project}
 	_, err := k.Dataform.ProjectID(ctx, project)
-	k.note(grant{"Cloud Resource Manager", viewer.role, viewer.on}, "resourcemanager.projects.get on "+project, err)
+	k.record(grant{"Cloud Resource Manager", viewer.role, viewer.on}, "resourcemanager.projects.get on "+project, err)
 	if errors.Is(err, errclass.ErrSetup) {
 		return // there are no credentials
 	}
@@ -30,7 +31,7 @@ func (k *checker) project(ctx context.Context, project string, locations []strin
 	for _, location := range locations {
 		tried := "dataform.repositories.list on " + project + "/" + cmp.Or(location, "*")
 		repos, err := k.Dataform.Repositories(ctx, project, location)
-		if k.note(viewer, tried, err) && len(repos) == 0 {
+		if k.record(viewer, tried, err) && len(repos) == 0 {
 			k.findings[len(k.findings)-1].Detail = "there is no repository"
 		}
 		for _, repo := range repos {
@@ -42,14 +43,14 @@ func (k *checker) project(ctx context.Context, project string, locations []strin
 
 func (k *checker) releases(ctx context.Context, viewer grant, repo dataform.Repository) {
 	names, err := k.Dataform.Releases(ctx, repo)
-	if k.note(viewer, "dataform.releaseConfigs.list on "+repo.String(), err) && len(names) == 0 {
+	if k.record(viewer, "dataform.releaseConfigs.list on "+repo.String(), err) && len(names) == 0 {
 		k.skip(viewer.service, "dataform.releaseConfigs.get on "+repo.String(), "there is no release configuration",
 			"Create one in Dataform, or name a branch in the setting `branches`.")
 	}
 	for _, name := range names {
 		env := dataform.Environment{Repository: repo, Name: name}
 		live, err := k.Dataform.Live(ctx, env)
-		if !k.note(viewer, "dataform.releaseConfigs.get on "+env.String(), err) {
+		if !k.record(viewer, "dataform.releaseConfigs.get on "+env.String(), err) {
 			continue
 		}
 		tried := "dataform.compilationResults.{get,query} on " + env.String()
@@ -58,7 +59,7 @@ func (k *checker) releases(ctx context.Context, viewer grant, repo dataform.Repo
 			continue
 		}
 		_, graph, err := k.Dataform.Graph(ctx, env, live)
-		if k.note(viewer, tried, err) {
+		if k.record(viewer, tried, err) {
 			k.collectDatasets(graph)
 		}
 	}
@@ -70,7 +71,7 @@ func (k *checker) invocations(ctx context.Context, viewer grant, repo dataform.R
 	for newest, err = range k.Dataform.Invocations(ctx, repo) {
 		break
 	}
-	if !k.note(viewer, "dataform.workflowInvocations.list on "+repo.String(), err) {
+	if !k.record(viewer, "dataform.workflowInvocations.list on "+repo.String(), err) {
 		return
 	}
 	tried := "dataform.workflowInvocations.query on " + repo.String()
@@ -79,7 +80,7 @@ func (k *checker) invocations(ctx context.Context, viewer grant, repo dataform.R
 		return
 	}
 	_, err = k.Dataform.Executions(ctx, repo, newest.ID)
-	k.note(viewer, tried, err)
+	k.record(viewer, tried, err)
 }
 
 func (k *checker) collectDatasets(graph *dataform.Graph) {
@@ -95,15 +96,13 @@ func (k *checker) datasets(ctx context.Context) {
 	datasets := slices.SortedFunc(maps.Keys(k.tables), func(a, b datasetID) int {
 		return cmp.Compare(a.String(), b.String())
 	})
-	findings := make([]check.Finding, len(datasets))
-	tasks := make([]task, len(datasets))
-	for i, dataset := range datasets {
-		tasks[i] = func(ctx context.Context) error {
-			findings[i] = k.dataset(ctx, dataset)
-			return nil
-		}
+	findings, err := parallel.Map(ctx, concurrency, datasets, func(dataset datasetID) (check.Finding, error) {
+		return k.dataset(ctx, dataset), nil
+	})
+	if err != nil {
+		k.record(grant{service: "BigQuery"}, "reading the datasets", err)
+		return
 	}
-	_ = runAll(ctx, tasks) // failures are findings
 	k.findings = append(k.findings, findings...)
 }
 

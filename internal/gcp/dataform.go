@@ -176,8 +176,9 @@ func (d *Dataform) Executions(
 	return executions, nil
 }
 
-// sourceError says what was being done, and marks the faults that no retry can fix.
-// Only the source does that: a missing topic must never pass for a deleted environment.
+// sourceError says what was being done, and adds the class of a permanent error. Only errors
+// from Dataform get one. A missing topic must not be taken for a deleted environment, and work
+// that the bucket or a topic refuses must be delivered again, so that it is not lost.
 func sourceError(err error, doing string, args ...any) error {
 	doing = fmt.Sprintf(doing, args...)
 	switch status.Code(err) {

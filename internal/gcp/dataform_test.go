@@ -149,7 +149,7 @@ func TestGraphIsWholeOrAnError(t *testing.T) {
 
 	server.SetHook(failOn("QueryCompilationResultActions", gcptest.Fault{Code: codes.Unavailable}, 2))
 	_, graph, err := source.Graph(t.Context(), prod, id)
-	equal(t, "graph after a passing fault", must(graph, err)(t), everyKind())
+	equal(t, "graph after a transient error", must(graph, err)(t), everyKind())
 	equal(t, "pages, of which one was sent twice", count(server.TakeRequests())["QueryCompilationResultActions"], 4)
 
 	server.SetHook(failOn("QueryCompilationResultActions", gcptest.Fault{Code: codes.NotFound}, 3))
@@ -190,7 +190,7 @@ func TestListWithAnUnreachableLocationIsNoList(t *testing.T) {
 	server.SetHook(failOn("ListReleaseConfigs", gcptest.Fault{Unreachable: true}))
 	releases, err := server.Clients().Dataform.Releases(t.Context(), repo)
 	if err == nil || errors.Is(err, errclass.ErrNotFound) {
-		t.Errorf("got %v and error %v, want a passing fault", releases, err)
+		t.Errorf("got %v and error %v, want a transient error", releases, err)
 	}
 }
 

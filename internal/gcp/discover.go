@@ -12,6 +12,7 @@ import (
 	locationpb "google.golang.org/genproto/googleapis/cloud/location"
 
 	"github.com/dflineage/dflineage/internal/errclass"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -67,7 +68,7 @@ func isStudioFile(repo *pb.Repository) bool {
 	return kind == "sql" || kind == "notebook"
 }
 
-// repositoriesAnywhere passes over the locations that are closed to the project,
+// repositoriesAnywhere skips the locations that are closed to the project,
 // as by an organization policy, unless all of them are.
 func repositoriesAnywhere(ctx context.Context, client *api.Client, project string) ([]dataform.Repository, error) {
 	var locations []string
@@ -79,24 +80,20 @@ func repositoriesAnywhere(ctx context.Context, client *api.Client, project strin
 		locations = append(locations, id(location.GetName()))
 	}
 
-	found := make([][]dataform.Repository, len(locations))
-	refusals := make([]error, len(locations))
-	tasks := make([]task, len(locations))
-	for i, location := range locations {
-		tasks[i] = func(ctx context.Context) (err error) {
-			found[i], err = repositoriesIn(ctx, client, project, location)
-			if errors.Is(err, errclass.ErrDenied) {
-				refusals[i] = err
-				return nil
-			}
-			return err
+	refusals := make(chan error, len(locations))
+	found, err := parallel.Map(ctx, concurrency, locations, func(location string) ([]dataform.Repository, error) {
+		repos, err := repositoriesIn(ctx, client, project, location)
+		if errors.Is(err, errclass.ErrDenied) {
+			refusals <- err
+			return nil, nil
 		}
-	}
-	if err := runAll(ctx, tasks); err != nil {
+		return repos, err
+	})
+	if err != nil {
 		return nil, err
 	}
-	if len(refusals) > 0 && !slices.Contains(refusals, nil) {
-		return nil, refusals[0]
+	if len(locations) > 0 && len(refusals) == len(locations) {
+		return nil, <-refusals
 	}
 	return slices.Concat(found...), nil
 }

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -23,24 +24,26 @@ const sampleSize = 8
 // Fill implements [handlers.Metadata].
 func (b *BigQuery) Fill(ctx context.Context, catalog *schema.Catalog, tables, routines []string) error {
 	f := &filler{BigQuery: b, catalog: catalog}
-	var samples, listings, others []task
+	type step = func() error
+	var samples, listings, others []step
 	for _, d := range f.byDataset(tables) {
 		for _, name := range d.sample {
-			samples = append(samples, func(ctx context.Context) error { return f.sample(ctx, d, name) })
+			samples = append(samples, func() error { return f.readSample(ctx, d, name) })
 		}
-		listings = append(listings, func(ctx context.Context) error { return f.listIfNeeded(ctx, d) })
+		listings = append(listings, func() error { return f.listIfNeeded(ctx, d) })
 		for _, name := range d.rest {
-			others = append(others, func(ctx context.Context) error { return f.rest(ctx, d, name) })
+			others = append(others, func() error { return f.readIfListed(ctx, d, name) })
 		}
 		for _, pattern := range d.wildcards {
-			others = append(others, func(ctx context.Context) error { return f.wildcard(ctx, d, pattern) })
+			others = append(others, func() error { return f.readWildcard(ctx, d, pattern) })
 		}
 	}
 	for _, name := range routines {
-		others = append(others, func(ctx context.Context) error { return f.routine(ctx, name) })
+		others = append(others, func() error { return f.readRoutine(ctx, name) })
 	}
-	for _, round := range [][]task{samples, listings, others} {
-		if err := runAll(ctx, round); err != nil {
+	// Each round uses what the one before it found.
+	for _, round := range [][]step{samples, listings, others} {
+		if err := parallel.ForEach(ctx, concurrency, round, func(do step) error { return do() }); err != nil {
 			return fmt.Errorf("reading BigQuery's metadata: %w", err)
 		}
 	}
@@ -57,8 +60,8 @@ type filler struct {
 	catalog *schema.Catalog
 }
 
-// wanted is what is asked of one dataset, and what has been learned of it.
-type wanted struct {
+// datasetRead is what is asked of one dataset, and what has been learned of it.
+type datasetRead struct {
 	id                      datasetID
 	sample, rest, wildcards []string
 
@@ -68,8 +71,8 @@ type wanted struct {
 }
 
 // byDataset sorts, so that the same names always give the same sample.
-func (f *filler) byDataset(names []string) map[datasetID]*wanted {
-	datasets := map[datasetID]*wanted{}
+func (f *filler) byDataset(names []string) map[datasetID]*datasetRead {
+	datasets := map[datasetID]*datasetRead{}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		id, table, ok := splitName(name)
 		if !ok {
@@ -77,7 +80,7 @@ func (f *filler) byDataset(names []string) map[datasetID]*wanted {
 			continue
 		}
 		if datasets[id] == nil {
-			datasets[id] = &wanted{id: id}
+			datasets[id] = &datasetRead{id: id}
 		}
 		switch d := datasets[id]; {
 		case strings.HasSuffix(table, "*"):
@@ -91,7 +94,7 @@ func (f *filler) byDataset(names []string) map[datasetID]*wanted {
 	return datasets
 }
 
-func (f *filler) sample(ctx context.Context, d *wanted, name string) error {
+func (f *filler) readSample(ctx context.Context, d *datasetRead, name string) error {
 	table, err := f.read(ctx, d, name)
 	if table == nil {
 		d.missing.Add(1)
@@ -100,7 +103,7 @@ func (f *filler) sample(ctx context.Context, d *wanted, name string) error {
 	return err
 }
 
-func (f *filler) listIfNeeded(ctx context.Context, d *wanted) error {
+func (f *filler) listIfNeeded(ctx context.Context, d *datasetRead) error {
 	savesRequests := d.missing.Load() == sampleSize && len(d.rest) > 1
 	if len(d.wildcards) == 0 && !savesRequests {
 		return nil
@@ -110,12 +113,12 @@ func (f *filler) listIfNeeded(ctx context.Context, d *wanted) error {
 		return err
 	})
 	if answered {
-		d.listed = d.listing.folded()
+		d.listed = d.listing.lowerCaseNames()
 	}
 	return err
 }
 
-func (f *filler) rest(ctx context.Context, d *wanted, name string) error {
+func (f *filler) readIfListed(ctx context.Context, d *datasetRead, name string) error {
 	if d.listed != nil && !d.listed[strings.ToLower(name)] {
 		f.put(d, name, nil)
 		return nil
@@ -125,7 +128,7 @@ func (f *filler) rest(ctx context.Context, d *wanted, name string) error {
 	return err
 }
 
-func (f *filler) wildcard(ctx context.Context, d *wanted, pattern string) error {
+func (f *filler) readWildcard(ctx context.Context, d *datasetRead, pattern string) error {
 	if d.listed == nil {
 		f.put(d, pattern, &schema.Table{Unreadable: true})
 		return nil
@@ -145,7 +148,7 @@ func (f *filler) wildcard(ctx context.Context, d *wanted, pattern string) error 
 }
 
 // read returns the catalog's entry for a table.
-func (f *filler) read(ctx context.Context, d *wanted, name string) (table *schema.Table, err error) {
+func (f *filler) read(ctx context.Context, d *datasetRead, name string) (table *schema.Table, err error) {
 	answered, err := f.try(func() (err error) {
 		table, err = f.table(ctx, d.id, name)
 		return err
@@ -156,13 +159,13 @@ func (f *filler) read(ctx context.Context, d *wanted, name string) (table *schem
 	return table, err
 }
 
-func (f *filler) put(d *wanted, name string, table *schema.Table) {
+func (f *filler) put(d *datasetRead, name string, table *schema.Table) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.catalog.Tables[d.id.String()+"."+name] = table
 }
 
-func (f *filler) routine(ctx context.Context, name string) error {
+func (f *filler) readRoutine(ctx context.Context, name string) error {
 	var routine *schema.Routine
 	answered, err := f.try(func() (err error) {
 		if dataset, id, ok := splitName(name); ok {
@@ -180,17 +183,18 @@ func (f *filler) routine(ctx context.Context, name string) error {
 }
 
 // try reports whether BigQuery gave the object or said that there is none. It returns an error
-// only if no other request can do better. Once a whole round has failed, BigQuery counts as down.
+// only if every other request would fail too. After too many failures in a row, BigQuery is taken
+// to be down, and no more requests are sent.
 func (f *filler) try(request func() error) (answered bool, err error) {
 	if f.failures.Load() >= concurrency {
 		return false, nil
 	}
 	err = request()
-	failed, isFault := errors.AsType[*gcpcall.Error](err)
+	failed, isReply := errors.AsType[*gcpcall.Error](err)
 	switch {
-	case err != nil && (!isFault || failed.Code == codes.Unauthenticated):
+	case err != nil && (!isReply || failed.Code == codes.Unauthenticated):
 		return false, err
-	case isFault && failed.Transient():
+	case isReply && failed.Transient():
 		f.failures.Add(1)
 	default:
 		f.failures.Store(0)

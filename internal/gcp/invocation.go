@@ -43,7 +43,7 @@ func executionOf(from *pb.WorkflowInvocationAction) dataform.Execution {
 	}
 	switch state := from.GetState(); {
 	case from.GetBigqueryUnitTestAction() != nil:
-		// It builds nothing, and must not pass for a run of the table whose name it may share.
+		// It builds nothing, and must not be taken for a run of the table whose name it may share.
 	case state == pb.WorkflowInvocationAction_SUCCEEDED:
 		execution.State = dataform.Succeeded
 	case state == pb.WorkflowInvocationAction_FAILED:

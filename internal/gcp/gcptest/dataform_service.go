@@ -60,14 +60,14 @@ func (s dataformService) ListRepositories(
 func (s dataformService) ListReleaseConfigs(
 	_ context.Context, r *pb.ListReleaseConfigsRequest,
 ) (*pb.ListReleaseConfigsResponse, error) {
-	return within(s.Dataform, r.GetParent(), func(at place) (*pb.ListReleaseConfigsResponse, bool) {
+	return within(s.Dataform, r.GetParent(), func(at resource) (*pb.ListReleaseConfigsResponse, bool) {
 		ids, next := page(slices.Sorted(maps.Keys(at.releases)), r.GetPageToken(), s.pageSize)
 		return &pb.ListReleaseConfigsResponse{NextPageToken: next, ReleaseConfigs: each(ids, at.release)}, true
 	})
 }
 
 func (s dataformService) GetReleaseConfig(_ context.Context, r *pb.GetReleaseConfigRequest) (*pb.ReleaseConfig, error) {
-	return within(s.Dataform, r.GetName(), func(at place) (*pb.ReleaseConfig, bool) {
+	return within(s.Dataform, r.GetName(), func(at resource) (*pb.ReleaseConfig, bool) {
 		_, ok := at.releases[at.id]
 		return at.release(at.id), ok && at.collection == "releaseConfigs"
 	})
@@ -76,7 +76,7 @@ func (s dataformService) GetReleaseConfig(_ context.Context, r *pb.GetReleaseCon
 func (s dataformService) GetCompilationResult(
 	_ context.Context, r *pb.GetCompilationResultRequest,
 ) (*pb.CompilationResult, error) {
-	return within(s.Dataform, r.GetName(), func(at place) (*pb.CompilationResult, bool) {
+	return within(s.Dataform, r.GetName(), func(at resource) (*pb.CompilationResult, bool) {
 		c, ok := at.compilations[at.id]
 		return c.result, ok && at.collection == "compilationResults"
 	})
@@ -85,7 +85,7 @@ func (s dataformService) GetCompilationResult(
 func (s dataformService) QueryCompilationResultActions(
 	_ context.Context, r *pb.QueryCompilationResultActionsRequest,
 ) (*pb.QueryCompilationResultActionsResponse, error) {
-	return within(s.Dataform, r.GetName(), func(at place) (*pb.QueryCompilationResultActionsResponse, bool) {
+	return within(s.Dataform, r.GetName(), func(at resource) (*pb.QueryCompilationResultActionsResponse, bool) {
 		c, ok := at.compilations[at.id]
 		actions, next := page(c.actions, r.GetPageToken(), s.pageSize)
 		return &pb.QueryCompilationResultActionsResponse{CompilationResultActions: actions, NextPageToken: next},
@@ -96,7 +96,7 @@ func (s dataformService) QueryCompilationResultActions(
 func (s dataformService) ListWorkflowInvocations(
 	_ context.Context, r *pb.ListWorkflowInvocationsRequest,
 ) (*pb.ListWorkflowInvocationsResponse, error) {
-	return within(s.Dataform, r.GetParent(), func(at place) (*pb.ListWorkflowInvocationsResponse, bool) {
+	return within(s.Dataform, r.GetParent(), func(at resource) (*pb.ListWorkflowInvocationsResponse, bool) {
 		ids := slices.Sorted(maps.Keys(at.invocations))
 		if r.GetOrderBy() == "name desc" && !s.ignoresOrderBy {
 			slices.Reverse(ids)
@@ -115,7 +115,7 @@ func (s dataformService) ListWorkflowInvocations(
 func (s dataformService) QueryWorkflowInvocationActions(
 	_ context.Context, r *pb.QueryWorkflowInvocationActionsRequest,
 ) (*pb.QueryWorkflowInvocationActionsResponse, error) {
-	return within(s.Dataform, r.GetName(), func(at place) (*pb.QueryWorkflowInvocationActionsResponse, bool) {
+	return within(s.Dataform, r.GetName(), func(at resource) (*pb.QueryWorkflowInvocationActionsResponse, bool) {
 		invocation, ok := at.invocations[at.id]
 		executions, next := page(invocation.Actions, r.GetPageToken(), s.pageSize)
 		return &pb.QueryWorkflowInvocationActionsResponse{
@@ -124,15 +124,15 @@ func (s dataformService) QueryWorkflowInvocationActions(
 	})
 }
 
-// place is where a resource name points: a repository, or something in one.
-type place struct {
+// resource is where a name points: a repository, or something in one.
+type resource struct {
 	*repository
 	repo           dataform.Repository
 	collection, id string
 }
 
 // within answers under the lock, with NotFound if the repository or the answer is missing.
-func within[T any](d *Dataform, name string, answer func(place) (*T, bool)) (*T, error) {
+func within[T any](d *Dataform, name string, answer func(resource) (*T, bool)) (*T, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	parts := strings.Split(name, "/")
@@ -140,7 +140,7 @@ func within[T any](d *Dataform, name string, answer func(place) (*T, bool)) (*T,
 		return nil, malformed(name)
 	}
 	project, _ := d.project(parts[1])
-	at := place{repo: dataform.Repository{Project: project, Location: parts[3], Name: parts[5]}}
+	at := resource{repo: dataform.Repository{Project: project, Location: parts[3], Name: parts[5]}}
 	if len(parts) == 8 {
 		at.collection, at.id = parts[6], parts[7]
 	}
@@ -155,12 +155,12 @@ func within[T any](d *Dataform, name string, answer func(place) (*T, bool)) (*T,
 	return nil, status.Errorf(codes.NotFound, "Resource '%s' was not found", name)
 }
 
-func (at place) refused() bool {
+func (at resource) refused() bool {
 	return at.collection == "compilationResults" && at.compilations[at.id].refused ||
 		at.collection == "workflowInvocations" && at.compilations[at.invocations[at.id].CompilationID].refused
 }
 
-func (at place) release(id string) *pb.ReleaseConfig {
+func (at resource) release(id string) *pb.ReleaseConfig {
 	release := &pb.ReleaseConfig{Name: byID(at.repo) + "/releaseConfigs/" + id, GitCommitish: "main"}
 	if live := at.releases[id]; live != "" {
 		release.ReleaseCompilationResult = byNumber(at.repo) + "/compilationResults/" + live
