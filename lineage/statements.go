@@ -69,7 +69,7 @@ func (j *job) kindOf(pt part) StatementKind {
 			if !stmt.Temp {
 				routines++
 			}
-		case *googlesql.Inert:
+		case *googlesql.Inert, *googlesql.Transaction, *googlesql.DropRoutine:
 		default:
 			others++
 		}

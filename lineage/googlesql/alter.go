@@ -1,7 +1,7 @@
 package googlesql
 
 // parseAlter parses what follows ALTER.
-func (p *parser) parseAlter() spanned {
+func (p *parser) parseAlter() Stmt {
 	if p.tryParseTableKind() == "" {
 		return p.parseOtherObject()
 	}
@@ -69,7 +69,7 @@ func (p *parser) parseKey(alter *AlterTable) {
 func (p *parser) parseKeyColumns() []Expr {
 	return parenList(p, &p.exprs, func() Expr {
 		column := p.parseColumnPath()
-		p.skipOptions()
+		p.tryParseOptions()
 		return column
 	})
 }
@@ -83,7 +83,7 @@ func (p *parser) parseAttachedTo() *AlterTable {
 }
 
 // parseIndex parses what follows CREATE SEARCH INDEX or CREATE VECTOR INDEX.
-func (p *parser) parseIndex() spanned {
+func (p *parser) parseIndex() Stmt {
 	index := p.parseAttachedTo()
 	if !p.atPair(tLParen, kwAll) {
 		index.use(index.Name, p.parseKeyColumns()...)
@@ -96,7 +96,7 @@ func (p *parser) parseIndex() spanned {
 }
 
 // parsePolicy parses what follows CREATE ROW ACCESS POLICY.
-func (p *parser) parsePolicy() spanned {
+func (p *parser) parsePolicy() Stmt {
 	policy := p.parseAttachedTo()
 	p.skipClause(kwUsing)
 	p.expect(kwUsing)

@@ -29,7 +29,7 @@ func (p *parser) blockKindOf(t token) (blockKind, bool) {
 }
 
 // tryParseCompound parses a block, a branch or a loop, with its label.
-func (p *parser) tryParseCompound() spanned {
+func (p *parser) tryParseCompound() Stmt {
 	var label string
 	if p.tok.kind.isName() && p.peek().kind == tColon {
 		label = p.parseIdent().Name
@@ -51,7 +51,7 @@ func (p *parser) tryParseCompound() spanned {
 
 // parseCompound parses from the keyword that opens a block to its END. Once inside, it never
 // fails: a fault in the block's own syntax becomes a Bad in its body.
-func (p *parser) parseCompound(sort blockKind, label string) (stmt spanned) {
+func (p *parser) parseCompound(sort blockKind, label string) (stmt Stmt) {
 	start := p.tok.pos
 	p.enter()
 	p.next()
@@ -102,7 +102,7 @@ func (p *parser) parseBody(body []Stmt, keywords ...string) []Stmt {
 
 func (p *parser) parseBlock(label string) *Block {
 	block := &Block{Label: label, Body: p.parseBody(nil, "EXCEPTION")}
-	if p.acceptWord("EXCEPTION") {
+	if block.Catches = p.acceptWord("EXCEPTION"); block.Catches {
 		block.Handler = p.parseBody(p.parseHeader("THEN", func() {
 			p.expect(kwWhen)
 			p.expectWord("ERROR")

@@ -1,44 +1,56 @@
 package googlesql
 
-// parseCall parses a call from its parenthesis on. A chained call has a receiver.
-func (p *parser) parseCall(name Path, receiver Expr) *Call {
-	call := p.calls.new(Call{Name: name})
+// parseCall parses a call from its parenthesis on.
+func (p *parser) parseCall(name Path) *Call { return p.finishCall(name[0].Pos, name, p.items.open()) }
+
+// parseChainedCall parses receiver.name(…) from its parenthesis on.
+func (p *parser) parseChainedCall(start Pos, receiver Expr, name Path) *Call {
+	args := p.items.open()
+	p.items.add(Item{Span: receiver.Extent(), Value: receiver})
+	return p.finishCall(start, name, args)
+}
+
+// finishCall parses the rest of a call whose list of arguments is open at args.
+func (p *parser) finishCall(start Pos, name Path, args int) *Call {
 	p.expect(tLParen)
-	mark := p.items.open()
-	if receiver != nil {
-		p.items.add(Item{Value: receiver})
+	call := p.calls.new(Call{Name: name, Distinct: p.accept(kwDistinct)})
+	var aliased []int
+	more := !p.at(tRParen) && !p.atModifier()
+	if more && p.items.open() == args && p.accept(tStar) {
+		call.Star, more = true, p.accept(tComma)
 	}
-	p.accept(kwDistinct)
-	if !p.at(tRParen) && !p.atModifier() {
-		if !p.accept(tStar) {
-			p.items.add(p.parseArgument())
+	for ; more; more = p.accept(tComma) {
+		arg, isAliased := p.parseArgument()
+		if isAliased {
+			aliased = append(aliased, p.items.open()-args)
 		}
-		for p.accept(tComma) {
-			p.items.add(p.parseArgument())
-		}
+		p.items.add(arg)
 	}
-	call.Args = p.items.close(mark)
-	if !p.at(tRParen) {
-		call.Modifiers = p.tryParseModifiers()
+	call.Args = p.items.close(args)
+	if !p.at(tRParen) || aliased != nil {
+		call.Modifiers = p.parseModifiers()
+		call.Modifiers.Aliased = aliased
 	}
 	p.expect(tRParen)
 	p.skipHints()
 	if p.accept(kwOver) {
 		call.Over = p.parseWindow()
 	}
+	call.Span = p.span(start)
 	return call
 }
 
-// parseArgument parses [name =>] value [AS name].
-func (p *parser) parseArgument() Item {
-	value := p.parseArgumentValue()
-	if name, ok := value.(*Ident); ok && p.accept(tFatArrow) {
-		return Item{p.parseArgumentValue(), *name}
+// parseArgument parses value, name => value, or value AS name, which it reports.
+func (p *parser) parseArgument() (arg Item, aliased bool) {
+	start := p.tok.pos
+	arg.Value = p.parseArgumentValue()
+	if name, ok := arg.Value.(*Ident); ok && p.accept(tFatArrow) {
+		arg.Name, arg.Value = *name, p.parseArgumentValue()
+	} else if p.accept(kwAs) {
+		arg.Name, aliased = p.parseIdent(), true
 	}
-	if p.accept(kwAs) {
-		return Item{value, p.parseIdent()}
-	}
-	return Item{Value: value}
+	arg.Span = p.span(start)
+	return arg, aliased
 }
 
 // parseArgumentValue parses an expression, a lambda, or what only a table function takes.
@@ -57,13 +69,13 @@ func (p *parser) parseArgumentValue() Expr {
 	if params == nil {
 		panic(&Error{Pos: start.pos, Message: `expected the names of a lambda's parameters before "->"`})
 	}
-	return &Lambda{params, p.parseExpr()}
+	return &Lambda{Params: params, Body: p.parseExpr(), Span: p.span(start.pos)}
 }
 
 // parseValue parses an expression or DEFAULT.
 func (p *parser) parseValue() Expr {
-	if p.at(kwDefault) {
-		return p.parseLiteral(Placeholder)
+	if start := p.tok.pos; p.accept(kwDefault) {
+		return p.placeholderFrom(start)
 	}
 	return p.parseExpr()
 }
@@ -96,22 +108,27 @@ func (p *parser) tryParseTableArgument() Expr {
 	case !next.isName():
 		return nil
 	case p.acceptWord("MODEL"):
-		return &TableArg{Name: p.parsePath(), Model: true}
+		return &TableArg{Name: p.parsePath(), Model: true, Span: p.span(start)}
 	case p.acceptWord("TABLE"):
 		name := p.parsePath()
 		if !p.at(tLParen) {
-			return &TableArg{Name: name}
+			return &TableArg{Span: p.span(start), Name: name}
 		}
 		p.enter()
-		call := &TableCall{Call: p.parseCall(name, nil)}
+		call := p.parseCall(name)
 		p.leave()
-		return &Subquery{Query: &Query{Body: &From{First: call}}}
+		return &Subquery{Span: p.span(start), Query: queryOf(fromOf(&TableCall{Span: call.Span, Call: call}))}
 	case p.acceptWord("CONNECTION"):
 		p.parsePath()
 	default:
 		return nil
 	}
-	return p.literalFrom(start, Placeholder)
+	return p.placeholderFrom(start)
+}
+
+// placeholderFrom makes a placeholder of the tokens that were consumed since start.
+func (p *parser) placeholderFrom(start Pos) *Literal {
+	return &Literal{p.span(start), Placeholder, string(p.tokens(start))}
 }
 
 func (p *parser) atModifier() bool {
@@ -122,76 +139,27 @@ func (p *parser) atModifier() bool {
 	return false
 }
 
-// tryParseModifiers parses the clauses that end an aggregate's arguments. It returns nil if none
-// of them names a column.
-func (p *parser) tryParseModifiers() *Modifiers {
-	if p.accept(kwIgnore) || p.accept(kwRespect) {
+// parseModifiers parses the clauses that end an aggregate's arguments.
+func (p *parser) parseModifiers() *Modifiers {
+	start, m := p.tok.pos, &Modifiers{}
+	if p.at(kwIgnore) || p.at(kwRespect) {
+		m.Nulls = IgnoreNulls + NullHandling(p.expectWord("IGNORE", "RESPECT"))
 		p.expect(kwNulls)
 	}
-	m := Modifiers{Where: p.tryParseExprAfter(kwWhere)}
-	if p.acceptClause(kwGroup) {
-		m.GroupBy = p.parseGroupKeys()
+	m.Where = p.tryParseExprAfter(kwWhere)
+	if m.GroupBy = p.tryParseGroupBy(); m.GroupBy != nil {
 		m.Having = p.tryParseExprAfter(kwHaving)
 	}
 	if p.accept(kwHaving) {
-		p.expectWord("MAX", "MIN")
+		m.Min = p.expectWord("MAX", "MIN") == 1
 		m.Extreme = p.parseExpr()
 	}
 	if p.acceptWord("CLAMPED") {
 		p.expect(kwBetween)
-		p.parseBinary(precBitOr)
-		p.expect(kwAnd)
-		p.parseBinary(precBitOr)
+		m.Low, m.High = p.parseBounds()
 	}
 	m.OrderBy = p.tryParseOrderBy()
-	p.skipLimit()
-	if m.Where == nil && m.GroupBy == nil && m.Extreme == nil && m.OrderBy == nil {
-		return nil
-	}
-	return new(m)
-}
-
-// parseWindow parses a window's name, or its definition in parentheses.
-func (p *parser) parseWindow() *Window {
-	if !p.accept(tLParen) {
-		return &Window{Base: p.parseIdent()}
-	}
-	window := &Window{}
-	if p.tok.kind.isName() {
-		window.Base = p.parseIdent()
-	}
-	if p.acceptClause(kwPartition) {
-		window.PartitionBy = p.parseExprs()
-	}
-	window.OrderBy = p.tryParseOrderBy()
-	if p.accept(kwRows) || p.accept(kwRange) {
-		if p.accept(kwBetween) {
-			p.skipFrameBoundary()
-			p.expect(kwAnd)
-		}
-		p.skipFrameBoundary()
-	}
-	p.expect(tRParen)
-	return window
-}
-
-func (p *parser) skipFrameBoundary() {
-	if p.accept(kwCurrent) {
-		p.expectWord("ROW")
-		return
-	}
-	if !p.accept(kwUnbounded) {
-		p.parseExpr()
-	}
-	p.expectWord("PRECEDING", "FOLLOWING")
-}
-
-// tryParseWindows parses WINDOW name AS window, ….
-func (p *parser) tryParseWindows() (windows []NamedWindow) {
-	for more := p.accept(kwWindow); more; more = p.accept(tComma) {
-		name := p.parseIdent()
-		p.expect(kwAs)
-		windows = append(windows, NamedWindow{name, p.parseWindow()})
-	}
-	return windows
+	m.Limit = p.tryParseLimit()
+	m.Span = p.span(start)
+	return m
 }

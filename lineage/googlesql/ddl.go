@@ -1,19 +1,18 @@
 package googlesql
 
 // parseCreate parses what follows CREATE.
-func (p *parser) parseCreate() spanned {
-	p.acceptPhrase("OR", "REPLACE")
-	p.acceptWord("PUBLIC", "PRIVATE")
+func (p *parser) parseCreate() Stmt {
+	replace := p.acceptPhrase("OR", "REPLACE")
 	temp := p.acceptWord("TEMP", "TEMPORARY")
 	switch {
 	case p.acceptWord("FUNCTION"):
-		return p.parseFunction(&CreateRoutine{Kind: Function, Temp: temp})
+		return p.parseFunction(&CreateRoutine{Kind: Function, Replace: replace, Temp: temp})
 	case p.acceptPhrase("AGGREGATE", "FUNCTION"):
-		return p.parseFunction(&CreateRoutine{Kind: Function, Aggregate: true, Temp: temp})
+		return p.parseFunction(&CreateRoutine{Kind: Function, Aggregate: true, Replace: replace, Temp: temp})
 	case p.acceptPhrase("TABLE", "FUNCTION"):
-		return p.parseFunction(&CreateRoutine{Kind: TableFunction, Temp: temp})
+		return p.parseFunction(&CreateRoutine{Kind: TableFunction, Replace: replace, Temp: temp})
 	case p.acceptWord("PROCEDURE"):
-		return p.parseProcedure()
+		return p.parseProcedure(&CreateRoutine{Kind: Procedure, Replace: replace, Temp: temp})
 	case p.acceptWord("MODEL"):
 		return p.parseCreateModel()
 	case p.acceptPhrase("SEARCH", "INDEX"), p.acceptPhrase("VECTOR", "INDEX"):
@@ -22,7 +21,7 @@ func (p *parser) parseCreate() spanned {
 		return p.parsePolicy()
 	}
 	if sort := p.tryParseTableKind(); sort != "" {
-		return p.parseCreateTable(sort, temp)
+		return p.parseCreateTable(&CreateTable{Kind: sort, Replace: replace, Temp: temp})
 	}
 	return p.parseOtherObject()
 }
@@ -45,7 +44,7 @@ func (p *parser) tryParseTableKind() string {
 }
 
 // parseOtherObject skips DDL on something that holds no rows, from the first word of its kind.
-func (p *parser) parseOtherObject() spanned {
+func (p *parser) parseOtherObject() Stmt {
 	if !p.acceptWord("SCHEMA", "EXTERNAL", "FUNCTION", "PROCEDURE", "MODEL", "ROW", "ALL", "SEARCH", "VECTOR",
 		"CAPACITY", "RESERVATION", "ASSIGNMENT", "DATA_POLICY", "CONNECTION", "ORGANIZATION", "PROJECT",
 		"BI_CAPACITY", "PROPERTY") {
@@ -57,80 +56,92 @@ func (p *parser) parseOtherObject() spanned {
 func (p *parser) acceptIfNotExists() bool { return p.acceptPhrase("IF", "NOT", "EXISTS") }
 func (p *parser) acceptIfExists() bool    { return p.acceptPhrase("IF", "EXISTS") }
 
-func (p *parser) parseCreateTable(sort string, temp bool) spanned {
-	table := &CreateTable{Kind: sort, Temp: temp, IfNotExists: p.acceptIfNotExists(), Name: p.parsePath()}
+func (p *parser) parseCreateTable(table *CreateTable) Stmt {
+	table.IfNotExists, table.Name = p.acceptIfNotExists(), p.parsePath()
 	if p.at(tLParen) {
-		table.Columns = p.parseColumnDefs()
+		table.Columns, table.Constraints = p.parseColumnDefs()
 	}
 	switch {
 	case p.accept(kwLike):
 		table.Like = p.parsePath()
-	case p.acceptWord("COPY", "CLONE"):
-		table.Copy = p.parsePath()
-		p.tryParseSystemTime()
+	case p.atWord("COPY", "CLONE"):
+		table.CopyKind, table.Copy, table.AsOf = p.parseKeyword(), p.parsePath(), p.tryParseSystemTime()
 	}
-	partitionColumns, keys := p.parseTableClauses()
-	table.Columns, table.Keys = append(table.Columns, partitionColumns...), keys
+	p.parseTableClauses(&table.TableClauses)
 	switch {
-	case p.acceptPhrase("AS", "REPLICA", "OF"):
-		table.Copy = p.parsePath()
-		p.skipOptions()
+	case table.Copy == nil && p.acceptPhrase("AS", "REPLICA", "OF"):
+		table.CopyKind, table.Copy = "REPLICA", p.parsePath()
+		table.Options = append(table.Options, p.tryParseOptions()...)
 	case p.accept(kwAs):
 		table.Query = p.parseQuery()
-	case sort == "VIEW", sort == "MATERIALIZED_VIEW":
+	case table.Kind == "VIEW", table.Kind == "MATERIALIZED_VIEW":
 		p.fail("AS")
 	}
 	return table
 }
 
-// parseTableClauses parses partitioning, clustering, options and the like. It returns the columns
-// that WITH PARTITION COLUMNS adds, and the keys.
-func (p *parser) parseTableClauses() (columns []ColumnDef, keys []Expr) {
+// parseTableClauses parses partitioning, clustering, options and the like.
+func (p *parser) parseTableClauses(c *TableClauses) {
 	for {
-		switch {
-		case p.acceptClause(kwPartition), p.acceptPhrase("CLUSTER", "BY"):
-			keys = append(keys, p.parseExprs()...)
+		switch start := p.tok.pos; {
+		case p.acceptClause(kwPartition):
+			c.PartitionBy = append(c.PartitionBy, p.parseExprs()...)
+		case p.acceptPhrase("CLUSTER", "BY"):
+			c.ClusterBy = append(c.ClusterBy, p.parseExprs()...)
 		case p.acceptPhrase("DEFAULT", "COLLATE"):
-			p.parseExpr()
+			c.Collate = p.parseExpr()
 		case p.acceptPhrase("WITH", "PARTITION", "COLUMNS"):
-			if p.at(tLParen) {
-				columns = p.parseColumnDefs()
+			if c.HivePartitioned = true; p.at(tLParen) {
+				c.PartitionColumns, _ = p.parseColumnDefs()
 			}
-		case !p.skipOptions() && !p.skipConnection():
-			return columns, keys
+		case p.atCall("OPTIONS"):
+			c.Options = append(c.Options, p.tryParseOptions()...)
+		case p.skipConnection():
+			c.Connection = p.tokens(start)
+		default:
+			return
 		}
 	}
 }
 
-func (p *parser) parseCreateModel() spanned {
+func (p *parser) parseCreateModel() Stmt {
 	p.acceptIfNotExists()
 	p.parsePath()
 	p.skipClause(kwAs)
 	if !p.accept(kwAs) {
-		return &Inert{}
+		return p.parseInert()
 	}
+	head := p.tokens(p.stmtStart)
 	if !p.atPair(tLParen, tWord) || p.after(p.peek()).kind != kwAs {
-		return &QueryStmt{Query: p.parseQuery()}
+		return &QueryStmt{Use: ModelQuery, Head: head, Query: p.parseQuery()}
 	}
 	// (training_data AS (…), custom_holiday AS (…)) reads both queries.
 	p.next()
-	inputs := p.parseCTEs()
-	p.expect(tRParen)
-	from := &From{First: &Derived{Query: inputs[0].Query, Alias: inputs[0].Name}}
-	for _, input := range inputs[1:] {
-		from.Joins = append(from.Joins, Join{Right: &Derived{Query: input.Query, Alias: input.Name}})
+	var from *From
+	for _, input := range p.parseCTEs() {
+		source := &Derived{Span: input.Span, Query: input.Query, Alias: input.Name}
+		if from == nil {
+			from = fromOf(source)
+			continue
+		}
+		from.Joins, from.End = append(from.Joins, Join{Span: input.Span, Cross: true, Right: source}), input.End
 	}
-	return &QueryStmt{Query: &Query{Body: from}}
+	p.expect(tRParen)
+	return &QueryStmt{Use: ModelInputs, Head: head, Query: queryOf(from)}
 }
 
+var routineWords = [...][]string{Function: {"FUNCTION"}, TableFunction: {"TABLE", "FUNCTION"}, Procedure: {"PROCEDURE"}}
+
 // parseDrop parses what follows DROP.
-func (p *parser) parseDrop() spanned {
-	if p.acceptPhrase("TABLE", "FUNCTION") {
-		return p.parseInert()
+func (p *parser) parseDrop() Stmt {
+	for kind, words := range routineWords {
+		if p.acceptPhrase(words...) {
+			return &DropRoutine{Kind: RoutineKind(kind), IfExists: p.acceptIfExists(), Name: p.parsePath()}
+		}
 	}
-	if p.tryParseTableKind() == "" {
+	sort := p.tryParseTableKind()
+	if sort == "" {
 		return p.parseOtherObject()
 	}
-	p.acceptIfExists()
-	return &DropTable{Name: p.parsePath()}
+	return &DropTable{Kind: sort, IfExists: p.acceptIfExists(), Name: p.parsePath()}
 }

@@ -2,7 +2,7 @@ package googlesql
 
 // Each parser in this file starts after the statement's first keyword.
 
-func (p *parser) parseInsert() spanned {
+func (p *parser) parseInsert() Stmt {
 	p.accept(kwInto)
 	insert := &Insert{Table: p.parsePath()}
 	p.skipHints()
@@ -25,10 +25,11 @@ func (p *parser) parseTarget() *TableName {
 	table := p.newTableName(p.parsePath())
 	p.skipHints()
 	table.Alias = p.tryParseAlias()
+	table.End = p.lastEnd
 	return table
 }
 
-func (p *parser) parseUpdate() spanned {
+func (p *parser) parseUpdate() Stmt {
 	update := &Update{Table: p.parseTarget(), Set: p.parseAssignments()}
 	if p.accept(kwFrom) {
 		update.From = p.parseFrom()
@@ -43,22 +44,22 @@ func (p *parser) parseAssignments() (set []Assignment) {
 	for more := true; more; more = p.accept(tComma) {
 		target := p.parseColumnPath()
 		p.expect(tEqual)
-		set = append(set, Assignment{target, p.parseValue()})
+		set = append(set, Assignment{Target: target, Value: p.parseValue(), Span: p.span(target.Extent().Start)})
 	}
 	return set
 }
 
-func (p *parser) parseDelete() spanned {
+func (p *parser) parseDelete() Stmt {
 	p.accept(kwFrom)
 	return &Delete{Table: p.parseTarget(), Where: p.tryParseExprAfter(kwWhere)}
 }
 
-func (p *parser) parseTruncate() spanned {
+func (p *parser) parseTruncate() Stmt {
 	p.expectWord("TABLE")
-	return &Delete{Table: p.newTableName(p.parsePath()), Where: p.tryParseExprAfter(kwWhere)}
+	return &Delete{Truncate: true, Table: p.newTableName(p.parsePath()), Where: p.tryParseExprAfter(kwWhere)}
 }
 
-func (p *parser) parseMerge() spanned {
+func (p *parser) parseMerge() Stmt {
 	p.accept(kwInto)
 	merge := &Merge{Table: p.parseTarget()}
 	p.expect(kwUsing)
@@ -72,7 +73,7 @@ func (p *parser) parseMerge() spanned {
 }
 
 func (p *parser) parseMergeClause() MergeClause {
-	clause := MergeClause{Pos: p.tok.pos}
+	start, clause := p.tok.pos, MergeClause{}
 	p.expect(kwWhen)
 	if p.accept(kwNot) {
 		clause.Match = NotMatchedByTarget
@@ -101,36 +102,37 @@ func (p *parser) parseMergeClause() MergeClause {
 	case !p.acceptWord("DELETE"):
 		p.fail("UPDATE, INSERT or DELETE")
 	}
+	clause.Span = p.span(start)
 	return clause
 }
 
-func (p *parser) parseLoad() spanned {
+func (p *parser) parseLoad() Stmt {
 	p.expectWord("DATA")
-	p.expectWord("INTO", "OVERWRITE")
-	load := &Load{Temp: p.acceptPhrase("TEMP", "TABLE") || p.acceptPhrase("TEMPORARY", "TABLE")}
+	load := &Load{Overwrite: p.expectWord("INTO", "OVERWRITE") == 1}
+	load.Temp = p.acceptPhrase("TEMP", "TABLE") || p.acceptPhrase("TEMPORARY", "TABLE")
 	load.Name = p.parsePath()
 	if p.at(tLParen) {
-		load.Columns = p.parseColumnDefs()
+		load.Columns, load.Constraints = p.parseColumnDefs()
 	}
-	if p.acceptWord("PARTITIONS") || p.acceptPhrase("OVERWRITE", "PARTITIONS") {
+	if start := p.tok.pos; p.acceptWord("PARTITIONS") || p.acceptPhrase("OVERWRITE", "PARTITIONS") {
 		p.skipParens()
+		load.Partitions = p.tokens(start)
 	}
-	p.parseTableClauses()
+	p.parseTableClauses(&load.TableClauses)
 	p.expect(kwFrom)
 	p.expectWord("FILES")
-	p.skipParens()
-	partitionColumns, _ := p.parseTableClauses()
-	load.Columns = append(load.Columns, partitionColumns...)
+	load.Files = p.parseSettings()
+	p.parseTableClauses(&load.TableClauses)
 	return load
 }
 
-func (p *parser) parseExport() spanned {
+func (p *parser) parseExport() Stmt {
 	if p.acceptWord("MODEL") || p.acceptPhrase("TABLE", "METADATA") {
 		return p.parseInert()
 	}
 	p.expectWord("DATA")
 	p.skipConnection()
-	p.skipOptions()
+	p.tryParseOptions()
 	p.expect(kwAs)
-	return &QueryStmt{Query: p.parseQuery()}
+	return &QueryStmt{Use: ExportQuery, Head: p.tokens(p.stmtStart), Query: p.parseQuery()}
 }

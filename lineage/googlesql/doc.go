@@ -1,7 +1,8 @@
 // Package googlesql parses BigQuery's SQL dialect: queries, pipe syntax, DML, DDL and scripts.
 //
-// The tree is made for lineage. It keeps what decides where values and rows come from, and
-// leaves out what cannot, such as which operator was used, limits, hints and options.
+// The tree keeps all that can change a result, so two texts with the same tree mean the same. It leaves
+// out layout, comments, hints, parentheses and the choice between synonyms. Syntax that has no nodes of
+// its own is kept as [Tokens]. Every node has a [Span].
 //
 // The parser is recursive descent with no backtracking, so its time is linear. Where a
 // parenthesis could open a query or something else, it parses the something else and converts

@@ -7,17 +7,16 @@ import (
 
 // parseFrom parses what follows FROM.
 func (p *parser) parseFrom() *From {
-	chain := p.openChain()
+	start, chain := p.tok.pos, p.openChain()
 	from := &From{First: p.parseSource()}
 	var waiting []int // the joins that have no condition, and can take one later
 	for {
-		switch {
+		switch at := p.tok.pos; {
 		case p.accept(tComma):
-			from.Joins, waiting = append(from.Joins, Join{Right: p.parseSource()}), nil
+			from.Joins, waiting = append(from.Joins, Join{Cross: true, Right: p.parseSource(), Span: p.span(at)}), nil
 		case p.atJoin():
-			cross := p.at(kwCross)
 			join := p.parseJoin()
-			if !cross && join.On == nil && join.Using == nil {
+			if !join.Cross && join.On == nil && join.Using == nil {
 				waiting = append(waiting, len(from.Joins))
 			}
 			from.Joins = append(from.Joins, join)
@@ -25,12 +24,13 @@ func (p *parser) parseFrom() *From {
 			// a JOIN b JOIN c ON x ON y means a JOIN (b JOIN c ON x) ON y.
 			i := waiting[len(waiting)-1]
 			join := &from.Joins[i]
-			join.Right = &From{join.Right, slices.Clone(from.Joins[i+1:])}
+			join.Right = &From{p.span(join.Right.Extent().Start), join.Right, slices.Clone(from.Joins[i+1:])}
 			p.link()
 			p.parseJoinCondition(join)
 			from.Joins, waiting = from.Joins[:i+1], waiting[:len(waiting)-1]
 		default:
 			p.closeChain(chain)
+			from.Span = p.span(start)
 			return from
 		}
 	}
@@ -47,16 +47,16 @@ func (p *parser) atJoin() bool {
 }
 
 func (p *parser) parseJoin() Join {
-	var join Join
-	cross := p.accept(kwCross)
-	if !cross {
+	join := Join{Span: Span{Start: p.tok.pos}}
+	if join.Cross = p.accept(kwCross); !join.Cross {
 		join.Kind = p.parseJoinKind()
 	}
 	p.acceptWord("HASH", "LOOKUP")
 	p.expect(kwJoin)
 	p.skipHints()
 	join.Right = p.parseSource()
-	if !cross {
+	join.End = p.lastEnd
+	if !join.Cross {
 		p.parseJoinCondition(&join)
 	}
 	return join
@@ -85,23 +85,20 @@ func (p *parser) parseJoinCondition(join *Join) {
 	} else {
 		join.On = p.tryParseExprAfter(kwOn)
 	}
+	join.End = p.lastEnd
 }
 
 // parseSource parses an item of a FROM clause, with the operators that follow it.
 func (p *parser) parseSource() Source {
 	p.enter()
-	chain := p.openChain()
+	start, chain := p.tok.pos, p.openChain()
 	source := p.parseSourcePrimary()
-	for {
+	for p.at(kwTablesample) || p.atReshape() {
 		if p.at(kwTablesample) {
-			p.skipTableSample()
-			continue
+			source = &Sampled{Input: source, Sample: p.parseSample(), Span: p.span(start)}
+		} else {
+			source = &Reshaped{Input: source, Operator: p.parseReshape(), Alias: p.tryParseSourceAlias(), Span: p.span(start)}
 		}
-		operator := p.tryParseReshape()
-		if operator == nil {
-			break
-		}
-		source = &Reshaped{source, operator, p.tryParseSourceAlias()}
 		p.link()
 	}
 	p.closeChain(chain)
@@ -110,27 +107,27 @@ func (p *parser) parseSource() Source {
 }
 
 func (p *parser) parseSourcePrimary() Source {
+	start := p.tok.pos
 	lateral := p.accept(kwLateral)
 	switch {
 	case p.at(tLParen) && lateral:
-		return &Derived{p.parseParenQuery(), p.tryParseSourceAlias(), true}
+		return &Derived{Lateral: true, Query: p.parseParenQuery(), Alias: p.tryParseSourceAlias(), Span: p.span(start)}
 	case p.at(tLParen):
 		return p.parseParenSource()
 	case p.at(kwUnnest):
-		pos := p.tok.pos
-		return p.finishUnnest(pos, p.parseUnnestArray())
+		return p.finishUnnest(start, p.parseUnnestArray())
 	case p.atCall("GRAPH_TABLE"):
-		return &TableCall{p.parseGraphTable(), p.tryParseSourceAlias()}
+		return p.parseGraphTable()
 	}
 	name := p.tryParsePath()
 	switch {
 	case name == nil:
 		p.fail("a table")
 	case p.at(tLParen):
-		return &TableCall{p.parseCall(name, nil), p.tryParseSourceAlias()}
+		return &TableCall{Call: p.parseCall(name), Alias: p.tryParseSourceAlias(), Span: p.span(start)}
 	case p.at(tLBracket):
 		p.reach(p.depth + len(name))
-		return p.finishUnnest(name[0].Pos, p.parsePostfix(p.fieldPath(name)))
+		return p.finishUnnest(start, p.parsePostfix(name[0].Pos, p.fieldPath(name)))
 	}
 	return p.finishTableName(name)
 }
@@ -138,6 +135,7 @@ func (p *parser) parseSourcePrimary() Source {
 // parseParenSource parses a query or a join in parentheses. Which one ((SELECT …) opens is known
 // only from what follows it.
 func (p *parser) parseParenSource() Source {
+	start := p.tok.pos
 	p.expect(tLParen)
 	var query *Query
 	if p.atQuery() {
@@ -146,33 +144,33 @@ func (p *parser) parseParenSource() Source {
 		from := p.parseFrom()
 		derived, ok := from.First.(*Derived)
 		switch alone := ok && from.Joins == nil; {
-		case alone && derived.Alias.Name == "":
+		case alone && derived.Alias.Name == "" && !derived.Lateral:
 			query = derived.Query
 		case alone && p.at(tPipe):
-			query = &Query{Body: from, Pipes: p.parsePipes()}
+			query = &Query{Body: from, Pipes: p.parsePipes(), Span: p.span(from.Start)}
 		default:
 			p.expect(tRParen)
-			return p.finishParenFrom(from)
+			return p.finishParenFrom(start, from)
 		}
 		if p.atQueryTail() {
-			query = p.continueQuery(query)
+			query = p.continueQuery(from.Start, query)
 		}
 	}
 	p.expect(tRParen)
-	return &Derived{Query: query, Alias: p.tryParseSourceAlias()}
+	return &Derived{Query: query, Alias: p.tryParseSourceAlias(), Span: p.span(start)}
 }
 
 // finishParenFrom parses any alias after (from), which makes it a subquery.
-func (p *parser) finishParenFrom(from *From) Source {
+func (p *parser) finishParenFrom(start Pos, from *From) Source {
 	if alias := p.tryParseSourceAlias(); alias.Name != "" {
-		return &Derived{Query: &Query{Body: from}, Alias: alias}
+		return &Derived{Span: p.span(start), Query: queryOf(from), Alias: alias}
 	}
 	return from
 }
 
 // newTableName makes a table of the path that has just been consumed.
 func (p *parser) newTableName(name Path) *TableName {
-	table := &TableName{Name: name}
+	table := &TableName{Span: name.Extent(), Name: name}
 	if len(name) > 1 {
 		lastTwo := p.src[min(name[len(name)-2].Pos+1, p.lastEnd):p.lastEnd]
 		table.Quoted = strings.Count(lastTwo, "`") == 1 && strings.HasSuffix(lastTwo, "`")
@@ -189,6 +187,7 @@ func (p *parser) finishTableName(name Path) *TableName {
 	if table.AsOf = p.tryParseSystemTime(); table.AsOf != nil && table.Alias.Name == "" {
 		table.Alias = p.tryParseSourceAlias()
 	}
+	table.End = p.lastEnd
 	return table
 }
 
@@ -209,9 +208,9 @@ func (p *parser) parseUnnestArray() Expr {
 	return p.parseParenExpr()
 }
 
-func (p *parser) finishUnnest(pos Pos, array Expr) *Unnest {
+func (p *parser) finishUnnest(start Pos, array Expr) *Unnest {
 	p.skipHints()
-	return &Unnest{pos, array, p.tryParseSourceAlias(), p.tryParseOffset()}
+	return &Unnest{Array: array, Alias: p.tryParseSourceAlias(), Offset: p.tryParseOffset(), Span: p.span(start)}
 }
 
 // tryParseOffset parses WITH OFFSET [[AS] name].
@@ -223,7 +222,7 @@ func (p *parser) tryParseOffset() Ident {
 	if alias := p.tryParseSourceAlias(); alias.Name != "" {
 		return alias
 	}
-	return Ident{pos, "offset"}
+	return Ident{pos, p.lastEnd, "offset"}
 }
 
 // tryParseSourceAlias is tryParseAlias, but leaves the word that starts a PIVOT or the like.
@@ -234,11 +233,17 @@ func (p *parser) tryParseSourceAlias() Ident {
 	return p.tryParseAlias()
 }
 
-func (p *parser) skipTableSample() {
+func (p *parser) parseSample() *Sample {
+	start := p.tok.pos
 	p.expect(kwTablesample)
-	p.parseIdent()
-	p.skipParens()
+	sample := &Sample{Method: p.parseKeyword()}
+	p.expect(tLParen)
+	sample.Size = p.parseExpr()
+	sample.Rows = p.expectWord("PERCENT", "ROWS") == 1
+	p.expect(tRParen)
 	if p.acceptWord("REPEATABLE") {
-		p.skipParens()
+		sample.Seed = p.parseParenExpr()
 	}
+	sample.Span = p.span(start)
+	return sample
 }

@@ -1,19 +1,24 @@
 package googlesql
 
-// parseGraphTable parses GRAPH_TABLE(graph …).
-func (p *parser) parseGraphTable() *Call {
+// parseGraphTable parses GRAPH_TABLE(graph …) [[AS] alias].
+func (p *parser) parseGraphTable() *TableCall {
+	start := p.tok.pos
 	p.next()
 	p.expect(tLParen)
-	call := p.parseGraphQuery()
+	table := p.parseGraphQuery(start)
 	p.expect(tRParen)
-	return call
+	table.Alias = p.tryParseSourceAlias()
+	table.End = p.lastEnd
+	return table
 }
 
 // parseGraphQuery parses a graph's name and the GQL after it, as a call of GRAPH_TABLE. Of the GQL
-// it keeps only the names of the output columns.
-func (p *parser) parseGraphQuery() *Call {
-	name := Path{{p.tok.pos, "GRAPH_TABLE"}}
-	graph := Item{Value: &TableArg{Name: p.parsePath()}}
+// it understands only the names of the output columns.
+func (p *parser) parseGraphQuery(start Pos) *TableCall {
+	name := Path{{p.tok.pos, p.tok.pos, "GRAPH_TABLE"}}
+	path := p.parsePath()
+	graph := Item{Span: path.Extent(), Value: &TableArg{Span: path.Extent(), Name: path}}
+	gql := p.tok.pos
 	var columns []Item
 	for !p.atStmtEnd() && !p.at(tRParen) {
 		switch {
@@ -30,13 +35,15 @@ func (p *parser) parseGraphQuery() *Call {
 			p.skipTerm()
 		}
 	}
-	return &Call{Name: name, Args: append([]Item{graph}, columns...)}
+	call := &Call{Span: p.span(start), Name: name, Args: append([]Item{graph}, columns...)}
+	return &TableCall{Span: call.Span, Call: call, GQL: p.tokens(gql)}
 }
 
 func (p *parser) parseGraphColumns() (columns []Item) {
 	p.acceptWord("ALL", "DISTINCT")
 	for more := true; more; more = p.accept(tComma) {
-		columns = append(columns, Item{Name: p.parseGraphColumn()})
+		start := p.tok.pos
+		columns = append(columns, Item{Name: p.parseGraphColumn(), Span: p.span(start)})
 	}
 	return columns
 }

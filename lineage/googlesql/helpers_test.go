@@ -23,7 +23,19 @@ func shape(node any) string {
 	case googlesql.Path:
 		return join(reflect.ValueOf(n), "/")
 	case *googlesql.Operation:
-		return [...]string{"Predicate", "Arithmetic", "Division", "Concat", "Interval"}[n.Class] + shape(n.Operands)
+		text := shape(n.Operands[0])
+		for i, op := range n.Ops {
+			text += " " + op.String() + " " + shape(n.Operands[i+1])
+		}
+		return "(" + text + ")"
+	case *googlesql.Unary:
+		return "(" + n.Op.String() + " " + shape(n.X) + ")"
+	case googlesql.Tokens:
+		return "«" + string(n) + "»"
+	case googlesql.OrderKey:
+		if n.Ordering == (googlesql.Ordering{}) {
+			return shape(n.Value)
+		}
 	case googlesql.SelectItem:
 		if n.Star == nil {
 			return shape(n.Item)
@@ -50,7 +62,7 @@ func structShape(v reflect.Value) string {
 	var fields []string
 	var last string
 	for field, value := range v.Fields() {
-		if !value.IsZero() && field.Name != "Pos" && field.Name != "Span" {
+		if !value.IsZero() && field.Name != "Span" {
 			last = shape(value.Interface())
 			fields = append(fields, field.Name+":"+last)
 		}

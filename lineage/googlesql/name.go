@@ -5,9 +5,10 @@ import "strings"
 // ident returns the name that t spells.
 func (p *parser) ident(t token) Ident {
 	if t.kind == tQuoted {
-		return Ident{t.pos, unescape(p.src[t.pos+1:t.end-1], tQuoted)}
+		name, _ := unescape(p.src[t.pos+1:t.end-1], tQuoted)
+		return Ident{t.pos, t.end, name}
 	}
-	return Ident{t.pos, p.text(t)}
+	return Ident{t.pos, t.end, p.text(t)}
 }
 
 func (p *parser) parseIdent() Ident {
@@ -18,6 +19,9 @@ func (p *parser) parseIdent() Ident {
 	p.next()
 	return name
 }
+
+// parseKeyword parses a name that is one of a set of words, such as a unit of time.
+func (p *parser) parseKeyword() string { return strings.ToUpper(p.parseIdent().Name) }
 
 // parseField parses the name after a dot or an @, which may be reserved or start with a digit.
 func (p *parser) parseField() Ident {
@@ -88,7 +92,7 @@ func (p *parser) addPathParts() bool {
 	if end == start {
 		return false
 	}
-	p.names.add(Ident{Pos(start), p.src[start:end]})
+	p.names.add(Ident{Pos(start), Pos(end), p.src[start:end]})
 	p.resume(Pos(end))
 	return true
 }
@@ -100,20 +104,17 @@ func (p *parser) addSplit(name Ident) bool {
 		if part == "" {
 			return false
 		}
-		p.names.add(Ident{pos, part})
-		pos = max(pos, name.Pos+1) + Pos(len(part)+1)
+		end := min(max(pos, name.Pos+1)+Pos(len(part)), name.End-1)
+		p.names.add(Ident{pos, end, part})
+		pos = min(end+1, name.End-1)
 	}
+	p.names.stack[len(p.names.stack)-1].End = name.End
 	return true
 }
 
-// closePath ends a list of dotted parts. It drops a partition or snapshot decorator (t$20270102),
-// and regroups the parts around a colon.
+// closePath ends a list of dotted parts. It regroups the parts around a colon.
 func (p *parser) closePath(mark int) Path {
 	path := p.names.close(mark)
-	table := &path[len(path)-1]
-	if i := strings.IndexAny(table.Name, "$@"); i > 0 && len(path) > 1 {
-		table.Name = table.Name[:i]
-	}
 	for i, part := range path {
 		if strings.Contains(part.Name, ":") {
 			return regroup(path[:i], part, path[i+1:])
@@ -131,13 +132,14 @@ func regroup(domain Path, part Ident, rest Path) Path {
 		for _, label := range domain {
 			name.WriteString(label.Name + ".")
 		}
-		project = Ident{domain[0].Pos, name.String() + part.Name}
+		project = Ident{domain[0].Pos, part.End, name.String() + part.Name}
 	}
 	colon := strings.LastIndexByte(project.Name, ':')
 	endsInDataset := len(domain) == 0 || strings.Count(part.Name, ":") > 1
 	if !endsInDataset || colon == 0 || colon == len(project.Name)-1 {
 		return append(Path{project}, rest...)
 	}
-	dataset := Ident{project.Pos + Pos(colon+1), project.Name[colon+1:]}
-	return append(Path{{project.Pos, project.Name[:colon]}, dataset}, rest...)
+	split := max(project.Pos, project.End-Pos(len(project.Name)-colon))
+	dataset := Ident{split, project.End, project.Name[colon+1:]}
+	return append(Path{{project.Pos, split, project.Name[:colon]}, dataset}, rest...)
 }

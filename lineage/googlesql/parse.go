@@ -25,7 +25,7 @@ func Parse(sql string) []Stmt {
 	if len(sql) > MaxSize {
 		message := fmt.Sprintf("the SQL is longer than the limit of %d MiB", MaxSize>>20)
 		whole := Span{End: Pos(min(len(sql), math.MaxInt32))}
-		return []Stmt{&Bad{Span: whole, Err: &Error{Message: message, Limit: true}}}
+		return []Stmt{&Bad{Span: whole, Text: sql, Err: &Error{Message: message, Limit: true}}}
 	}
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)

@@ -9,9 +9,10 @@ import (
 // parser is a cursor over the tokens of src. Its parseX methods consume an X or fail, and its
 // tryParseX methods consume nothing where no X starts.
 type parser struct {
-	src     string
-	tok     token
-	lastEnd Pos // the end of the token before tok
+	src       string
+	tok       token
+	lastEnd   Pos // the end of the token before tok
+	stmtStart Pos // where the latest statement starts
 
 	depth  int                     // the nesting at tok
 	peak   int                     // the depth of the deepest node in the chain that is being parsed
@@ -71,11 +72,15 @@ func (p *parser) acceptWord(keywords ...string) bool {
 	return true
 }
 
-// expectWord consumes any one of the keywords, or fails.
-func (p *parser) expectWord(keywords ...string) {
-	if !p.acceptWord(keywords...) {
-		p.fail(strings.Join(keywords, " or "))
+// expectWord consumes any one of the keywords and returns its position among them, or fails.
+func (p *parser) expectWord(keywords ...string) int {
+	for i, keyword := range keywords {
+		if p.acceptWord(keyword) {
+			return i
+		}
 	}
+	p.fail(strings.Join(keywords, " or "))
+	return 0
 }
 
 // acceptPhrase consumes all the keywords in order, or none of them.

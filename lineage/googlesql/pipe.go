@@ -2,22 +2,21 @@ package googlesql
 
 func (p *parser) parsePipes() (pipes []Pipe) {
 	for p.accept(tPipe) {
+		start := p.tok.pos
 		operator := p.parsePipe()
-		if operator == nil {
-			continue
-		}
+		operator.setSpan(p.span(start))
 		pipes = append(pipes, operator)
 		switch operator.(type) {
 		case *Pivot, *Unpivot, *MatchRecognize:
 			if alias := p.tryParseAlias(); alias.Name != "" {
-				pipes = append(pipes, &PipeAs{alias})
+				pipes = append(pipes, &PipeAs{alias.Extent(), alias})
 			}
 		}
 	}
 	return pipes
 }
 
-// parsePipe parses what follows |>. It returns nil for an operator that leaves no node.
+// parsePipe parses what follows |>.
 func (p *parser) parsePipe() Pipe {
 	switch {
 	case p.at(kwSelect):
@@ -25,9 +24,9 @@ func (p *parser) parsePipe() Pipe {
 		s.Windows = p.tryParseWindows()
 		return s
 	case p.acceptWord("EXTEND", "WINDOW"):
-		return &PipeExtend{p.parseSelectItems(p.parseSelectItem), p.tryParseWindows()}
+		return &PipeExtend{Items: p.parseSelectItems(p.parseSelectItem), Windows: p.tryParseWindows()}
 	case p.accept(kwWhere):
-		return &PipeWhere{p.parseExpr()}
+		return &PipeWhere{Condition: p.parseExpr()}
 	case p.acceptWord("AGGREGATE"):
 		return p.parsePipeAggregate()
 	case p.atJoin():
@@ -41,63 +40,59 @@ func (p *parser) parsePipe() Pipe {
 	case p.acceptWord("RENAME"):
 		return p.parsePipeRename()
 	case p.accept(kwAs):
-		return &PipeAs{p.parseIdent()}
+		return &PipeAs{Alias: p.parseIdent()}
 	case p.accept(kwDistinct):
 		return &PipeDistinct{}
 	case p.atSetOperator():
 		return p.parsePipeSetOperation()
 	case p.acceptWord("CALL"):
-		return &TableCall{p.parseCall(p.parsePath(), nil), p.tryParseAlias()}
+		return &TableCall{Call: p.parseCall(p.parsePath()), Alias: p.tryParseAlias()}
 	case p.at(kwWith):
 		return p.parseWith()
 	case p.atReshape():
-		return p.tryParseReshape()
+		return p.parseReshape()
 	case p.acceptWord("ASSERT"):
-		return &PipeWhere{p.parseExprs()[0]} // the rest make the message
+		list := p.parseExprs()
+		return &PipeAssert{Condition: list[0], Message: list[1:]}
 	case p.at(kwLimit):
-		p.skipLimit()
+		return p.tryParseLimit()
 	case p.at(kwTablesample):
-		p.skipTableSample()
-	default:
-		p.fail("a pipe operator")
+		return p.parseSample()
 	}
+	p.fail("a pipe operator")
 	return nil
 }
 
 func (p *parser) parsePipeAggregate() Pipe {
-	aggregate := &PipeAggregate{}
-	p.skipPrivacy()
+	aggregate := &PipeAggregate{Privacy: p.tryParsePrivacy()}
 	if !p.at(kwGroup) {
 		position := 0
 		aggregate.Items = p.parseSelectItems(func() SelectItem {
 			item := p.parseSelectItem()
-			if p.skipOrdering() {
-				aggregate.SortedItems = append(aggregate.SortedItems, position)
+			if ordering, found := p.tryParseOrdering(); found {
+				aggregate.SortedItems = append(aggregate.SortedItems, Sorted{position, ordering})
 			}
 			position++
 			return item
 		})
 	}
+	start := p.tok.pos
 	sorted := p.acceptPhrase("GROUP", "AND", "ORDER", "BY")
-	if !sorted && !p.acceptClause(kwGroup) {
-		return aggregate
+	if sorted || p.acceptClause(kwGroup) {
+		aggregate.GroupBy = p.parseGroupBy(start, p.parseItem, func(key int) bool {
+			if ordering, found := p.tryParseOrdering(); found || sorted {
+				aggregate.SortedKeys = append(aggregate.SortedKeys, Sorted{key, ordering})
+			}
+			return p.acceptListComma()
+		})
 	}
-	mark := p.items.open()
-	for more := true; more; more = p.acceptListComma() {
-		position := p.items.open() - mark
-		if p.addGroupKey(p.parseItem); p.skipOrdering() || sorted {
-			aggregate.SortedKeys = append(aggregate.SortedKeys, position)
-		}
-	}
-	aggregate.Keys = p.items.close(mark)
 	return aggregate
 }
 
 func (p *parser) parsePipeOrderBy() Pipe {
 	order := &PipeOrderBy{}
 	for more := true; more; more = p.acceptListComma() {
-		order.Keys = append(order.Keys, p.parseExpr())
-		p.skipOrdering()
+		order.Keys = append(order.Keys, p.parseOrderKey())
 	}
 	return order
 }
@@ -107,7 +102,7 @@ func (p *parser) parsePipeSet() Pipe {
 	for more := true; more; more = p.acceptListComma() {
 		name := p.parseIdent()
 		p.expect(tEqual)
-		set.Items = append(set.Items, Item{p.parseExpr(), name})
+		set.Items = append(set.Items, Item{Name: name, Value: p.parseExpr(), Span: p.span(name.Pos)})
 	}
 	return set
 }
@@ -137,8 +132,9 @@ func (p *parser) parsePipeSetOperation() Pipe {
 		if p.atWord("TABLE") {
 			step.Right = p.parseQueryTerm()
 		} else {
-			step.Right = p.parseParenQuery()
+			step.Right = operand(p.parseParenQuery())
 		}
+		step.End = p.lastEnd
 		operation.Steps = append(operation.Steps, step)
 	}
 	return operation

@@ -7,7 +7,7 @@ import (
 
 // parsePrimary parses an operand, up to any field, subscript or chained call on it.
 func (p *parser) parsePrimary() Expr {
-	switch p.tok.kind {
+	switch start := p.tok.pos; p.tok.kind {
 	case tWord, tQuoted:
 		return p.parseNamed()
 	case tInt:
@@ -41,7 +41,7 @@ func (p *parser) parsePrimary() Expr {
 		return p.parseCase()
 	case kwCast:
 		p.next()
-		return p.parseCast()
+		return p.parseCast(start, false)
 	case kwExtract:
 		return p.parseExtract()
 	case kwInterval:
@@ -49,7 +49,7 @@ func (p *parser) parsePrimary() Expr {
 	case kwExists:
 		p.next()
 		p.skipHints()
-		return &Subquery{ExistsSubquery, p.parseParenQuery()}
+		return &Subquery{Kind: ExistsSubquery, Query: p.parseParenQuery(), Span: p.span(start)}
 	case kwWith:
 		if p.peek().kind == tLParen {
 			return p.parseLet()
@@ -59,7 +59,7 @@ func (p *parser) parsePrimary() Expr {
 			return p.parseTypedLiteral(p.parseType())
 		}
 		if p.peek().kind == tLParen {
-			return p.parseCall(p.names.of(p.parseField()), nil)
+			return p.parseCall(p.names.of(p.parseField()))
 		}
 	}
 	p.fail("an expression")
@@ -80,7 +80,8 @@ func (p *parser) parseLiteral(sort LiteralKind) *Literal {
 
 // literalFrom makes a literal of all that was consumed since start.
 func (p *parser) literalFrom(start Pos, sort LiteralKind) *Literal {
-	return p.literals.new(Literal{start, sort, p.src[start:p.span(start).End]})
+	span := p.span(start)
+	return p.literals.new(Literal{span, sort, p.src[start:span.End]})
 }
 
 // parseParameter parses @name or @@dotted.name.
@@ -101,13 +102,13 @@ func (p *parser) parseNamed() Expr {
 	name := p.parseIdent()
 	switch {
 	case p.at(tLParen) && p.isWord(first, "SAFE_CAST"):
-		return p.parseCast()
+		return p.parseCast(first.pos, true)
 	case p.at(tString) && p.isWord(first,
 		"DATE", "TIMESTAMP", "DATETIME", "TIME", "JSON", "NUMERIC", "BIGNUMERIC", "DECIMAL", "BIGDECIMAL"):
-		return p.parseTypedLiteral(&Type{Name: name.Name})
+		return p.parseTypedLiteral(&Type{Span: name.Extent(), Name: typeName(name.Name)})
 	case !p.at(tDot) && !p.at(tLParen):
 		if isNiladic(p.text(first)) {
-			return &Call{Name: p.names.of(name)}
+			return &Call{Span: name.Extent(), Name: p.names.of(name)}
 		}
 		return p.idents.new(name)
 	}
@@ -123,7 +124,7 @@ func (p *parser) parseNamed() Expr {
 		p.link()
 	}
 	if p.at(tLParen) {
-		return p.parseCall(p.closeFunctionName(mark), nil)
+		return p.parseCall(p.closeFunctionName(mark))
 	}
 	x := p.fieldPath(p.names.stack[mark:])
 	p.names.drop(mark)
@@ -141,7 +142,7 @@ func isNiladic(word string) bool {
 func (p *parser) fieldPath(names []Ident) Expr {
 	var x Expr = p.idents.new(names[0])
 	for _, field := range names[1:] {
-		x = p.dots.new(Dot{x, field})
+		x = p.dots.new(Dot{Span{names[0].Pos, field.End}, x, field})
 	}
 	return x
 }
@@ -171,28 +172,30 @@ func (p *parser) parseTypedLiteral(typ *Type) Expr {
 	if !p.at(tString) {
 		p.fail(tString.String())
 	}
-	return &Cast{X: p.parseLiteral(StringLiteral), Type: typ}
+	return &Cast{Literal: true, X: p.parseLiteral(StringLiteral), Type: typ, Span: p.span(typ.Start)}
 }
 
 // parseArray parses ARRAY(query) or [ARRAY[<type>]][elements].
 func (p *parser) parseArray() Expr {
+	start := p.tok.pos
 	if p.accept(kwArray) && p.at(tLParen) {
-		return &Subquery{ArraySubquery, p.parseParenQuery()}
+		return &Subquery{Kind: ArraySubquery, Query: p.parseParenQuery(), Span: p.span(start)}
 	}
 	array := &Array{}
 	if p.at(tLess) {
-		array.Elem = p.parseElemType()
+		array.Elem, _ = p.parseElemType()
 	}
 	p.expect(tLBracket)
 	if !p.at(tRBracket) {
 		array.Elems = p.parseExprs()
 	}
 	p.expect(tRBracket)
+	array.Span = p.span(start)
 	return array
 }
 
 func (p *parser) parseStruct() Expr {
-	record := &Struct{}
+	start, record := p.tok.pos, &Struct{}
 	if p.peek().kind == tLParen {
 		p.next()
 	} else {
@@ -203,18 +206,24 @@ func (p *parser) parseStruct() Expr {
 		record.Fields = commaList(p, &p.items, p.parseItemAs)
 	}
 	p.expect(tRParen)
+	record.Span = p.span(start)
 	return record
 }
 
 // parseItem parses expression [[AS] name].
-func (p *parser) parseItem() Item { return Item{p.parseExpr(), p.tryParseAlias()} }
+func (p *parser) parseItem() Item {
+	start := p.tok.pos
+	return Item{Value: p.parseExpr(), Name: p.tryParseAlias(), Span: p.span(start)}
+}
 
 // parseItemAs parses expression [AS name].
 func (p *parser) parseItemAs() Item {
+	start := p.tok.pos
 	item := Item{Value: p.parseExpr()}
 	if p.accept(kwAs) {
 		item.Name = p.parseIdent()
 	}
+	item.Span = p.span(start)
 	return item
 }
 
@@ -222,12 +231,12 @@ func (p *parser) parseItemAs() Item {
 func (p *parser) parseDefinition() Item {
 	name := p.parseIdent()
 	p.expect(kwAs)
-	return Item{p.parseExpr(), name}
+	return Item{Name: name, Value: p.parseExpr(), Span: p.span(name.Pos)}
 }
 
 func (p *parser) parseCase() Expr {
+	start, c := p.tok.pos, &Case{}
 	p.expect(kwCase)
-	c := &Case{}
 	if !p.at(kwWhen) {
 		c.Operand = p.parseExpr()
 	}
@@ -246,35 +255,37 @@ func (p *parser) parseCase() Expr {
 	p.exprs.drop(mark)
 	c.Else = p.tryParseExprAfter(kwElse)
 	p.expect(kwEnd)
+	c.Span = p.span(start)
 	return c
 }
 
 // parseCast parses what follows CAST or SAFE_CAST.
-func (p *parser) parseCast() Expr {
+func (p *parser) parseCast(start Pos, safe bool) Expr {
 	p.expect(tLParen)
-	cast := &Cast{X: p.parseExpr()}
+	cast := &Cast{Safe: safe, X: p.parseExpr()}
 	p.expect(kwAs)
 	cast.Type = p.parseType()
 	if p.acceptWord("FORMAT") {
-		cast.Format = p.exprs.of(p.parseExpr())
-		if zone := p.tryParseTimeZone(); zone != nil {
-			cast.Format = append(cast.Format, zone)
-		}
+		cast.Format, cast.Zone = p.parseExpr(), p.tryParseTimeZone()
 	}
 	p.expect(tRParen)
+	cast.Span = p.span(start)
 	return cast
 }
 
 func (p *parser) parseExtract() Expr {
+	start := p.tok.pos
 	p.expect(kwExtract, tLParen)
-	extract := &Extract{Part: p.parseIdent().Name}
-	if p.at(tLParen) { // WEEK(MONDAY)
-		p.skipTerm()
+	extract := &Extract{Part: p.parseKeyword()}
+	if p.accept(tLParen) {
+		extract.Weekday = p.parseKeyword()
+		p.expect(tRParen)
 	}
 	p.expect(kwFrom)
 	extract.X = p.parseExpr()
 	extract.Zone = p.tryParseTimeZone()
 	p.expect(tRParen)
+	extract.Span = p.span(start)
 	return extract
 }
 
@@ -286,16 +297,18 @@ func (p *parser) tryParseTimeZone() Expr {
 }
 
 func (p *parser) parseInterval() Expr {
+	start := p.tok.pos
 	p.expect(kwInterval)
-	amount := p.parseExpr()
-	p.parseIdent()
+	interval := &Interval{X: p.parseExpr(), Unit: p.parseKeyword()}
 	if p.accept(kwTo) {
-		p.parseIdent()
+		interval.To = p.parseKeyword()
 	}
-	return p.newUnary(Interval, amount)
+	interval.Span = p.span(start)
+	return interval
 }
 
 func (p *parser) parseLet() Expr {
+	start := p.tok.pos
 	p.expect(kwWith, tLParen)
 	mark := p.items.open()
 	for more := true; more; more = p.tok.kind.isName() && p.peek().kind == kwAs {
@@ -305,5 +318,6 @@ func (p *parser) parseLet() Expr {
 	let := &Let{Bindings: p.items.close(mark)}
 	let.Body = p.parseExpr()
 	p.expect(tRParen)
+	let.Span = p.span(start)
 	return let
 }

@@ -20,7 +20,7 @@ func (p *parser) atQueryTail() bool {
 
 func (p *parser) parseQuery() *Query {
 	p.enter()
-	query := &Query{}
+	start, query := p.tok.pos, &Query{}
 	if p.at(kwWith) {
 		query.With = p.parseWith()
 	}
@@ -28,12 +28,41 @@ func (p *parser) parseQuery() *Query {
 		query.Body = p.parseFrom()
 		query.Pipes = p.parsePipes()
 	} else {
+		term := p.tok.pos
 		query.Body = p.parseQueryTerm()
-		p.parseQueryTail(query)
+		p.parseQueryTail(term, query)
 	}
 	p.leave()
-	return query
+	query.Span = p.span(start)
+	return query.withoutParens()
 }
+
+// withoutParens gives (query) as query, and WITH … (body) as WITH … body.
+func (q *Query) withoutParens() *Query {
+	inner, ok := q.Body.(*Query)
+	switch {
+	case !ok || !q.endsWithBody() || q.With != nil && inner.With != nil:
+		return q
+	case q.With != nil:
+		inner.Span, inner.With = q.Span, q.With
+	}
+	return inner
+}
+
+func (q *Query) endsWithBody() bool { return q.OrderBy == nil && q.Limit == nil && q.Pipes == nil }
+
+// operand gives (SELECT …) as SELECT …, for a side of a set operation.
+func operand(body QueryBody) QueryBody {
+	if q, ok := body.(*Query); ok && q.With == nil && q.endsWithBody() {
+		if s, ok := q.Body.(*Select); ok {
+			return s
+		}
+	}
+	return body
+}
+
+func queryOf(body QueryBody) *Query { return &Query{Span: body.Extent(), Body: body} }
+func fromOf(source Source) *From    { return &From{Span: source.Extent(), First: source} }
 
 // atAliasBeforePipe reports whether AS name |> comes next, as it may after a query in parentheses.
 func (p *parser) atAliasBeforePipe() bool { return p.at(kwAs) && p.after(p.peek()).kind == tPipe }
@@ -46,52 +75,56 @@ func (p *parser) parseParenQuery() *Query {
 }
 
 // continueQuery parses the rest of a query that turned out to start with (first).
-func (p *parser) continueQuery(first *Query) *Query {
+func (p *parser) continueQuery(start Pos, first *Query) *Query {
 	query := &Query{Body: first}
 	p.enter()
-	p.parseQueryTail(query)
+	p.parseQueryTail(start, query)
 	p.leave()
+	query.Span = p.span(start)
 	return query
 }
 
-// parseQueryTail parses what follows the first term of a query.
-func (p *parser) parseQueryTail(query *Query) {
+// parseQueryTail parses what follows the first term of a query, which began at start.
+func (p *parser) parseQueryTail(start Pos, query *Query) {
 	if inner, ok := query.Body.(*Query); ok && p.atAliasBeforePipe() {
-		query.Body = &From{First: &Derived{Query: inner, Alias: p.tryParseAlias()}}
+		query.Body = fromOf(&Derived{Query: inner, Alias: p.tryParseAlias(), Span: p.span(start)})
 	}
 	var steps []SetStep
 	for p.atSetOperator() {
 		step := p.parseSetOperator()
-		step.Right = p.parseQueryTerm()
+		step.Right = operand(p.parseQueryTerm())
+		step.End = p.lastEnd
 		steps = append(steps, step)
 	}
 	if steps != nil {
-		query.Body = &SetOperation{query.Body, steps}
+		query.Body = &SetOperation{p.span(start), operand(query.Body), steps}
 	}
 	query.OrderBy = p.tryParseOrderBy()
-	p.skipLimit()
+	query.Limit = p.tryParseLimit()
 	query.Pipes = p.parsePipes()
 }
 
 func (p *parser) parseQueryTerm() QueryBody {
-	switch {
+	switch start := p.tok.pos; {
 	case p.at(kwSelect):
 		return p.parseSelect()
 	case p.at(tLParen):
 		return p.parseParenQuery()
 	case p.acceptWord("TABLE"):
-		return &From{First: p.newTableName(p.parsePath())}
+		return fromOf(p.newTableName(p.parsePath()))
 	case p.acceptWord("GRAPH"):
-		return &From{First: &TableCall{Call: p.parseGraphQuery()}}
+		return fromOf(p.parseGraphQuery(start))
 	}
 	p.fail("a query")
 	return nil
 }
 
 func (p *parser) parseWith() *With {
+	start := p.tok.pos
 	p.expect(kwWith)
 	with := &With{Recursive: p.accept(kwRecursive)}
 	with.Tables = p.parseCTEs()
+	with.Span = Span{start, with.Tables[len(with.Tables)-1].End}
 	return with
 }
 
@@ -100,7 +133,7 @@ func (p *parser) parseCTEs() (tables []CTE) {
 	for more := true; more; more = p.accept(tComma) && !p.at(tPipe) {
 		name := p.parseIdent()
 		p.expect(kwAs)
-		tables = append(tables, CTE{name, p.parseParenQuery()})
+		tables = append(tables, CTE{Name: name, Query: p.parseParenQuery(), Span: p.span(name.Pos)})
 	}
 	return tables
 }
@@ -119,7 +152,7 @@ func (p *parser) atSetOperator() bool {
 
 // parseSetOperator parses a step up to its right side.
 func (p *parser) parseSetOperator() SetStep {
-	step := SetStep{Pos: p.tok.pos}
+	step := SetStep{Span: Span{Start: p.tok.pos}}
 	step.Common = p.at(kwInner)
 	if p.accept(kwOuter) {
 		step.Keep = FullJoin
@@ -135,7 +168,7 @@ func (p *parser) parseSetOperator() SetStep {
 		p.expect(kwUnion)
 	}
 	p.skipHints()
-	p.expectWord("ALL", "DISTINCT")
+	step.Distinct = p.expectWord("ALL", "DISTINCT") == 1
 	columns := kwOn
 	switch {
 	case p.acceptPhrase("BY", "NAME"):

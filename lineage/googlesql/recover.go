@@ -11,7 +11,12 @@ func (p *parser) skipBad(start Pos, err *Error) *Bad {
 			p.next()
 		}
 	}
-	return &Bad{p.span(start), err}
+	return p.newBad(start, err)
+}
+
+func (p *parser) newBad(start Pos, err *Error) *Bad {
+	span := p.span(start)
+	return &Bad{span, p.src[span.Start:span.End], err}
 }
 
 // openCases counts the CASE expressions that start between start and the current token, and do not end.
@@ -61,7 +66,7 @@ func (p *parser) skipHeader(start Pos, err *Error, keyword string) *Bad {
 		open += caseNesting(last, p.tok.kind)
 		last = p.tok.kind
 	}
-	return &Bad{p.span(start), err}
+	return p.newBad(start, err)
 }
 
 // atWriteStmt reports whether a statement that writes starts here, by words that no expression has.
@@ -87,7 +92,7 @@ func (p *parser) parseEnd(body []Stmt, sort blockKind) []Stmt {
 		err.Message = "expected " + endOf(sort) + ", found " + endOf(closes)
 	}
 	if named {
-		return append(body, &Bad{Span{start, start}, err})
+		return append(body, &Bad{Span: Span{start, start}, Err: err})
 	}
 	return append(body, p.skipBad(start, err))
 }

@@ -9,21 +9,22 @@ func (p *parser) atReshape() bool {
 	return next.kind == tLParen || p.isWord(next, "INCLUDE", "EXCLUDE")
 }
 
-func (p *parser) tryParseReshape() Pipe {
-	switch {
-	case !p.atReshape():
-		return nil
-	case p.atWord("PIVOT"):
-		return p.parsePivot()
-	case p.atWord("UNPIVOT"):
-		return p.parseUnpivot()
+func (p *parser) parseReshape() (operator Pipe) {
+	start := p.tok.pos
+	switch p.expectWord("PIVOT", "UNPIVOT", "MATCH_RECOGNIZE") {
+	case 0:
+		operator = p.parsePivot()
+	case 1:
+		operator = p.parseUnpivot()
+	default:
+		operator = p.parseMatchRecognize()
 	}
-	return p.parseMatchRecognize()
+	operator.setSpan(p.span(start))
+	return operator
 }
 
 func (p *parser) parsePivot() *Pivot {
-	pivot := &Pivot{Pos: p.tok.pos}
-	p.expectWord("PIVOT")
+	pivot := &Pivot{}
 	p.expect(tLParen)
 	pivot.Aggregates = commaList(p, &p.items, p.parseItem)
 	p.expect(kwFor)
@@ -35,12 +36,11 @@ func (p *parser) parsePivot() *Pivot {
 }
 
 func (p *parser) parseUnpivot() *Unpivot {
-	p.expectWord("UNPIVOT")
+	unpivot := &Unpivot{IncludeNulls: p.atWord("INCLUDE")}
 	if p.acceptWord("INCLUDE", "EXCLUDE") {
 		p.expect(kwNulls)
 	}
 	p.expect(tLParen)
-	unpivot := &Unpivot{}
 	if p.at(tLParen) {
 		unpivot.Values = p.parseParenIdents()
 	} else {
@@ -57,29 +57,30 @@ func (p *parser) parseUnpivot() *Unpivot {
 }
 
 // parseUnpivotColumns parses column or (column, …), then [[AS] label].
-func (p *parser) parseUnpivotColumns() (columns []Expr) {
+func (p *parser) parseUnpivotColumns() (in UnpivotColumns) {
+	start := p.tok.pos
 	if p.at(tLParen) {
-		columns = parenList(p, &p.exprs, p.parseColumnPath)
+		in.Columns = parenList(p, &p.exprs, p.parseColumnPath)
 	} else {
-		columns = p.exprs.of(p.parseColumnPath())
+		in.Columns = p.exprs.of(p.parseColumnPath())
 	}
 	if p.accept(kwAs) || p.at(tString) || p.at(tInt) {
-		p.parseUnary()
+		in.Label = p.parseUnary()
 	}
-	return columns
+	in.Span = p.span(start)
+	return in
 }
 
 // parseColumnPath parses a column or a part of one. Unlike an expression, it never takes
 // date 'label' for a literal.
 func (p *parser) parseColumnPath() Expr {
-	chain := p.openChain()
-	x := p.parsePostfix(p.idents.new(p.parseIdent()))
+	start, chain := p.tok.pos, p.openChain()
+	x := p.parsePostfix(start, p.idents.new(p.parseIdent()))
 	p.closeChain(chain)
 	return x
 }
 
 func (p *parser) parseMatchRecognize() *MatchRecognize {
-	p.expectWord("MATCH_RECOGNIZE")
 	p.expect(tLParen)
 	match := &MatchRecognize{}
 	if p.acceptClause(kwPartition) {
@@ -89,15 +90,18 @@ func (p *parser) parseMatchRecognize() *MatchRecognize {
 	p.expectWord("MEASURES")
 	match.Measures = commaList(p, &p.items, p.parseItem)
 	p.acceptPhrase("ONE", "ROW", "PER", "MATCH")
-	if p.acceptPhrase("AFTER", "MATCH", "SKIP") && !p.acceptPhrase("PAST", "LAST", "ROW") &&
-		!p.acceptPhrase("TO", "NEXT", "ROW") {
-		p.fail("PAST LAST ROW or TO NEXT ROW")
+	if p.acceptPhrase("AFTER", "MATCH", "SKIP") && !p.acceptPhrase("PAST", "LAST", "ROW") {
+		if match.Overlaps = p.acceptPhrase("TO", "NEXT", "ROW"); !match.Overlaps {
+			p.fail("PAST LAST ROW or TO NEXT ROW")
+		}
 	}
 	p.expectWord("PATTERN")
+	pattern := p.tok.pos
 	p.skipParens()
+	match.Pattern = p.tokens(pattern)
 	p.expect(kwDefine)
 	match.Define = commaList(p, &p.items, p.parseDefinition)
-	p.skipOptions()
+	match.Options = p.tryParseOptions()
 	p.expect(tRParen)
 	return match
 }

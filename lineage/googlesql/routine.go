@@ -2,7 +2,7 @@ package googlesql
 
 // parseSignature parses [IF NOT EXISTS] name(parameters).
 func (p *parser) parseSignature(routine *CreateRoutine) {
-	p.acceptIfNotExists()
+	routine.IfNotExists = p.acceptIfNotExists()
 	routine.Name = p.parsePath()
 	p.expect(tLParen)
 	for more := !p.at(tRParen); more; more = p.accept(tComma) {
@@ -13,30 +13,31 @@ func (p *parser) parseSignature(routine *CreateRoutine) {
 
 // parseParam parses [IN | OUT | INOUT] name type [NOT AGGREGATE].
 func (p *parser) parseParam() (param ColumnDef) {
+	start := p.tok.pos
 	if p.atWord("OUT", "INOUT") && p.peek().kind.isName() { // or a parameter named out, if no type follows
 		if third := p.after(p.peek()).kind; startsType(third) || third == kwAny {
-			param.Out = true
-			p.next()
+			param.Mode = OutParam + ParamMode(p.expectWord("OUT", "INOUT"))
 		}
 	}
 	p.accept(kwIn)
 	param.Name = p.parseIdent()
 	param.Type = p.parseType()
-	p.tryParseExprAfter(kwDefault)
-	p.acceptPhrase("NOT", "AGGREGATE")
+	param.Default = p.tryParseExprAfter(kwDefault)
+	param.NotAggregate = p.acceptPhrase("NOT", "AGGREGATE")
+	param.Span = p.span(start)
 	return param
 }
 
 // parseFunction parses what follows FUNCTION.
-func (p *parser) parseFunction(routine *CreateRoutine) spanned {
+func (p *parser) parseFunction(routine *CreateRoutine) Stmt {
 	p.parseSignature(routine)
 	if p.acceptWord("RETURNS") {
 		routine.Returns = p.parseType()
 	}
-	foreign := p.skipRoutineClauses()
+	p.parseRoutineClauses(routine)
 	switch {
-	case foreign:
-		p.skipForeignBody()
+	case routine.isForeign():
+		routine.Code = p.tryParseCode()
 	case routine.Kind == TableFunction:
 		p.expect(kwAs)
 		routine.Query = p.parseQuery()
@@ -47,45 +48,52 @@ func (p *parser) parseFunction(routine *CreateRoutine) spanned {
 		}
 		routine.Expr = p.parseParenthesized()
 	}
-	p.skipOptions()
+	routine.Options = append(routine.Options, p.tryParseOptions()...)
 	return routine
 }
 
-// skipRoutineClauses skips the clauses before a routine's body, and reports whether they say that
-// it is remote or in another language.
-func (p *parser) skipRoutineClauses() (foreign bool) {
+func (r *CreateRoutine) isForeign() bool { return r.Remote || r.Language != "" }
+
+// parseRoutineClauses parses the clauses before a routine's body.
+func (p *parser) parseRoutineClauses(routine *CreateRoutine) {
 	for {
-		switch {
-		case p.skipOptions(), p.skipConnection(), p.acceptWord("DETERMINISTIC"), p.acceptPhrase("NOT", "DETERMINISTIC"),
-			p.acceptPhrase("LANGUAGE", "SQL"):
-		case p.acceptWord("REMOTE"):
-			foreign = true
+		switch start := p.tok.pos; {
+		case p.acceptPhrase("LANGUAGE", "SQL"):
 		case p.acceptWord("LANGUAGE"):
-			foreign = true
-			p.parseIdent()
+			routine.Language = p.parseKeyword()
+		case p.acceptWord("REMOTE"):
+			routine.Remote = true
+		case p.atCall("OPTIONS"):
+			routine.Options = append(routine.Options, p.tryParseOptions()...)
 		case p.acceptPhrase("EXTERNAL", "SECURITY"), p.acceptPhrase("SQL", "SECURITY"):
 			p.expectWord("INVOKER", "DEFINER")
+			routine.Traits = append(routine.Traits, p.tokens(start))
+		case p.skipConnection(), p.acceptWord("DETERMINISTIC"), p.acceptPhrase("NOT", "DETERMINISTIC"):
+			routine.Traits = append(routine.Traits, p.tokens(start))
 		default:
-			return foreign
+			return
 		}
 	}
 }
 
-// skipForeignBody skips any AS "code".
-func (p *parser) skipForeignBody() {
-	if p.accept(kwAs) {
-		p.expect(tString)
+// tryParseCode parses AS "code".
+func (p *parser) tryParseCode() *Literal {
+	if !p.accept(kwAs) {
+		return nil
 	}
+	if !p.at(tString) {
+		p.fail(tString.String())
+	}
+	return p.parseLiteral(StringLiteral)
 }
 
 // parseProcedure parses what follows PROCEDURE.
-func (p *parser) parseProcedure() spanned {
-	routine := &CreateRoutine{Kind: Procedure}
-	start, foreign := p.tok.pos, false
+func (p *parser) parseProcedure(routine *CreateRoutine) Stmt {
+	start := p.tok.pos
 	err := p.try(func() {
 		p.parseSignature(routine)
-		if foreign = p.skipRoutineClauses(); foreign {
-			p.skipForeignBody()
+		if p.parseRoutineClauses(routine); routine.isForeign() {
+			routine.Code = p.tryParseCode()
 		} else if !p.atWord("BEGIN") {
 			p.fail("BEGIN")
 		}
@@ -94,7 +102,7 @@ func (p *parser) parseProcedure() spanned {
 	if err != nil {
 		p.skipHeader(start, err, "BEGIN")
 	}
-	if !foreign && p.atWord("BEGIN") {
+	if !routine.isForeign() && p.atWord("BEGIN") {
 		routine.Block = p.parseCompound(beginBlock, "").(*Block)
 	}
 	if err != nil {

@@ -6,24 +6,20 @@ func (p *parser) parseSelect() *Select {
 		s.From = p.parseFrom()
 	}
 	s.Where = p.tryParseExprAfter(kwWhere)
-	if p.acceptClause(kwGroup) {
-		s.GroupBy = &GroupBy{All: p.accept(kwAll)}
-		if !s.GroupBy.All {
-			s.GroupBy.Keys = p.parseGroupKeys()
-		}
-	}
+	s.GroupBy = p.tryParseGroupBy()
 	s.Having = p.tryParseExprAfter(kwHaving)
 	s.Qualify = p.tryParseExprAfter(kwQualify)
 	s.Windows = p.tryParseWindows()
+	s.End = p.lastEnd
 	return s
 }
 
 // parseSelectList parses a SELECT up to its FROM.
 func (p *parser) parseSelectList() *Select {
-	s := &Select{Pos: p.tok.pos}
+	s := &Select{Span: Span{Start: p.tok.pos}}
 	p.expect(kwSelect)
 	p.skipHints()
-	p.skipPrivacy()
+	s.Privacy = p.tryParsePrivacy()
 	s.Distinct = !p.accept(kwAll) && p.accept(kwDistinct)
 	if p.accept(kwAs) {
 		s.As = AsValue
@@ -36,13 +32,15 @@ func (p *parser) parseSelectList() *Select {
 	return s
 }
 
-// skipPrivacy skips any WITH DIFFERENTIAL_PRIVACY or WITH AGGREGATION_THRESHOLD, and its options.
-func (p *parser) skipPrivacy() {
-	if p.atPair(kwWith, tWord) {
-		p.next()
-		p.expectWord("DIFFERENTIAL_PRIVACY", "AGGREGATION_THRESHOLD", "ANONYMIZATION")
-		p.skipOptions()
+var privacyKinds = []string{"DIFFERENTIAL_PRIVACY", "AGGREGATION_THRESHOLD", "ANONYMIZATION"}
+
+func (p *parser) tryParsePrivacy() *Privacy {
+	if !p.atPair(kwWith, tWord) {
+		return nil
 	}
+	start := p.tok.pos
+	p.next()
+	return &Privacy{Kind: privacyKinds[p.expectWord(privacyKinds...)], Options: p.tryParseOptions(), Span: p.span(start)}
 }
 
 func (p *parser) parseSelectItems(parse func() SelectItem) []SelectItem {
@@ -65,19 +63,22 @@ func (p *parser) acceptListComma() bool {
 	return !p.atQueryTail()
 }
 
-func (p *parser) parseSelectItem() SelectItem {
-	if p.at(tStar) {
-		return SelectItem{Star: p.parseStar()}
+func (p *parser) parseSelectItem() (item SelectItem) {
+	start := p.tok.pos
+	if !p.at(tStar) {
+		item.Value = p.parseExpr()
 	}
-	value := p.parseExpr()
-	if p.accept(tDot) {
-		return SelectItem{Item{Value: value}, p.parseStar()}
+	if item.Value == nil || p.accept(tDot) {
+		item.Star = p.parseStar()
+	} else {
+		item.Name = p.tryParseAlias()
 	}
-	return SelectItem{Item: Item{value, p.tryParseAlias()}}
+	item.Span = p.span(start)
+	return item
 }
 
 func (p *parser) parseStar() *Star {
-	star := &Star{Pos: p.tok.pos}
+	start, star := p.tok.pos, &Star{}
 	p.expect(tStar)
 	if p.atPair(kwExcept, tLParen) {
 		p.next()
@@ -85,45 +86,12 @@ func (p *parser) parseStar() *Star {
 	}
 	if p.acceptWord("REPLACE") {
 		star.Replace = parenList(p, &p.items, func() Item {
+			start := p.tok.pos
 			value := p.parseExpr()
 			p.accept(kwAs)
-			return Item{value, p.parseIdent()}
+			return Item{Value: value, Name: p.parseIdent(), Span: p.span(start)}
 		})
 	}
+	star.Span = p.span(start)
 	return star
-}
-
-// parseGroupKeys parses the keys after GROUP BY.
-func (p *parser) parseGroupKeys() []Item {
-	mark := p.items.open()
-	for more := true; more; more = p.accept(tComma) {
-		p.addGroupKey(p.parseItemAs)
-	}
-	return p.items.close(mark)
-}
-
-// addGroupKey adds to the open list the key that parse gives, or those in a ROLLUP, CUBE or GROUPING SETS.
-func (p *parser) addGroupKey(parse func() Item) {
-	switch {
-	case p.atPair(tLParen, tRParen):
-		p.skipTerm()
-	case p.accept(kwRollup), p.accept(kwCube), p.at(kwGrouping) && p.acceptPhrase("GROUPING", "SETS"):
-		p.enter()
-		p.expect(tLParen)
-		for more := true; more; more = p.accept(tComma) {
-			p.addGroupKey(p.parseItemAs)
-		}
-		p.expect(tRParen)
-		p.leave()
-	default:
-		key := parse()
-		tuple, ok := key.Value.(*Struct)
-		if !ok || !tuple.Tuple || key.Name.Name != "" {
-			p.items.add(key)
-			return
-		}
-		for _, field := range tuple.Fields {
-			p.items.add(field)
-		}
-	}
 }

@@ -1,7 +1,12 @@
 package googlesql
 
-// This file passes over syntax that has no bearing on lineage, checking only that its tokens are
-// well formed and its brackets balance.
+import (
+	"slices"
+	"strings"
+)
+
+// This file passes over syntax that has no nodes of its own, checking only that its tokens are
+// well formed and its brackets balance. All of it but hints is kept as [Tokens].
 
 // closerOf returns the bracket that closes k, or tEOF if k opens nothing.
 func closerOf(k kind) kind {
@@ -70,16 +75,6 @@ func (p *parser) skipHints() {
 	}
 }
 
-// skipOptions skips any OPTIONS(…).
-func (p *parser) skipOptions() bool {
-	if !p.atCall("OPTIONS") {
-		return false
-	}
-	p.next()
-	p.skipTerm()
-	return true
-}
-
 // skipConnection skips any WITH CONNECTION name.
 func (p *parser) skipConnection() bool {
 	if !p.acceptPhrase("WITH", "CONNECTION") {
@@ -93,3 +88,40 @@ func (p *parser) skipConnection() bool {
 
 // atCall reports whether the keyword comes next, followed by a parenthesis.
 func (p *parser) atCall(keyword string) bool { return p.atWord(keyword) && p.peek().kind == tLParen }
+
+// tokens returns all that was consumed since start.
+func (p *parser) tokens(start Pos) Tokens {
+	src := p.src[:p.span(start).End]
+	var text strings.Builder
+	for last, t := (token{}), scan(src, start); t.kind != tEOF; {
+		next := scan(src, t.end)
+		inName := joined(last, t)
+		if last.kind != tEOF && !inName {
+			text.WriteByte(' ')
+		}
+		switch word := p.text(t); {
+		case t.kind == tString:
+			text.WriteString((&Literal{Kind: StringLiteral, Text: word}).Canonical())
+		case !inName && !joined(t, next) && (t.kind.isReserved() || p.isWord(t, unreservedWords...)):
+			text.WriteString(strings.ToUpper(word))
+		default:
+			text.WriteString(word)
+		}
+		last, t = t, next
+	}
+	return Tokens(text.String())
+}
+
+// joined reports whether two tokens may be pieces of one name, as in my-project.d.t_*.
+func joined(a, b token) bool {
+	isMark := func(k kind) bool { return slices.Contains([]kind{tDot, tMinus, tColon, tDollar, tStar, tAt, tAtAt}, k) }
+	isPiece := func(k kind) bool { return k.isName() || k.isReserved() || k == tInt || k == tFloat || k == tBadNumber }
+	return a.end == b.pos && (isMark(a.kind) && isPiece(b.kind) || isPiece(a.kind) && isMark(b.kind))
+}
+
+// unreservedWords are the other keywords that are common in [Tokens]. Any word not listed keeps
+// its case, as it may be the name of a dataset or a table.
+var unreservedWords = strings.Fields(`ACCESS ADD ALTER ALWAYS CASCADE COLUMN COLUMNS CONNECTION CONSTRAINT DATA DEFINER
+	DETERMINISTIC DROP ENFORCED EXPORT EXTERNAL FILTER FOREIGN FUNCTION GENERATED GRANT INDEX INVOKER KEY MATERIALIZED MODEL
+	OPTIONS OVERWRITE PARTITIONS POLICIES POLICY PRIMARY PROCEDURE REFERENCES REMOTE RENAME REPLACE RESTRICT REVOKE ROW SCHEMA
+	SEARCH SECURITY SQL STORED STORING TABLE TRANSFORM TYPE UNDROP VECTOR VIEW`)

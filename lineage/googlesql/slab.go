@@ -39,12 +39,9 @@ type lists[T any] struct {
 // open starts a list, and returns the mark that closes it.
 func (l *lists[T]) open() int { return len(l.stack) }
 
-func (l *lists[T]) add(value T) {
-	if l.stack == nil {
-		l.stack = make([]T, 0, 16)
-	}
-	l.stack = append(l.stack, value)
-}
+func (l *lists[T]) add(value T) { l.stack = append(l.stack, value) }
+
+func (l *lists[T]) addAll(values []T) { l.stack = append(l.stack, values...) }
 
 // close returns what was added since mark, or nil.
 func (l *lists[T]) close(mark int) []T {
@@ -71,11 +68,15 @@ type nodes struct {
 	idents     slab[Ident]
 	literals   slab[Literal]
 	dots       slab[Dot]
+	unaries    slab[Unary]
 	operations slab[Operation]
 	calls      slab[Call]
 
 	names       lists[Ident]
 	exprs       lists[Expr]
+	ops         lists[Operator]
+	orderKeys   lists[OrderKey]
+	groupings   lists[Grouping]
 	items       lists[Item]
 	selectItems lists[SelectItem]
 }
@@ -84,6 +85,9 @@ type nodes struct {
 func (n *nodes) dropUnfinished() {
 	n.names.drop(0)
 	n.exprs.drop(0)
+	n.ops.drop(0)
+	n.orderKeys.drop(0)
+	n.groupings.drop(0)
 	n.items.drop(0)
 	n.selectItems.drop(0)
 }

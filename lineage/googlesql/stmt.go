@@ -1,13 +1,5 @@
 package googlesql
 
-// spanned is a statement whose extent is set once its end is known.
-type spanned interface {
-	Stmt
-	setSpan(Span)
-}
-
-func (s *Span) setSpan(span Span) { *s = span }
-
 // parseStmts parses statements until done reports the end of their block.
 func (p *parser) parseStmts(done func() bool) (stmts []Stmt) {
 	for !p.at(tEOF) && !done() {
@@ -25,7 +17,7 @@ func (p *parser) parseStmts(done func() bool) (stmts []Stmt) {
 
 func (p *parser) parseStmtOrBad() Stmt {
 	start := p.tok.pos
-	var stmt spanned
+	var stmt Stmt
 	if err := p.try(func() { stmt = p.parseStmt() }); err != nil {
 		return p.skipBad(start, err)
 	}
@@ -33,20 +25,24 @@ func (p *parser) parseStmtOrBad() Stmt {
 	return stmt
 }
 
-func (p *parser) parseStmt() spanned {
+func (p *parser) parseStmt() Stmt {
 	p.skipHints()
 	if compound := p.tryParseCompound(); compound != nil {
 		return compound
 	}
+	p.stmtStart = p.tok.pos
 	stmt := p.parseSimpleStmt()
 	if routine, ok := stmt.(*CreateRoutine); !p.atStmtEnd() && (!ok || routine.Block == nil) {
 		p.fail("the end of the statement")
+	}
+	if alter, ok := stmt.(*AlterTable); ok {
+		alter.Tokens = p.tokens(p.stmtStart)
 	}
 	return stmt
 }
 
 // parseSimpleStmt parses any statement but a block, a branch or a loop.
-func (p *parser) parseSimpleStmt() spanned {
+func (p *parser) parseSimpleStmt() Stmt {
 	switch {
 	case p.atQuery(), p.at(tLParen), p.atWord("GRAPH"):
 		return &QueryStmt{Query: p.parseQuery()}
@@ -82,27 +78,31 @@ func (p *parser) parseSimpleStmt() spanned {
 }
 
 // parseInert skips the rest of a statement that moves no data.
-func (p *parser) parseInert() spanned {
+func (p *parser) parseInert() Stmt {
 	p.skipClause(tEOF)
-	return &Inert{}
+	return &Inert{Tokens: p.tokens(p.stmtStart)}
 }
 
+// transactionWords has the word of each [TransactionKind].
+var transactionWords = []string{"BEGIN", "COMMIT", "ROLLBACK"}
+
 // parseScriptStmt parses a simple statement of the procedural language.
-func (p *parser) parseScriptStmt() spanned {
+func (p *parser) parseScriptStmt() Stmt {
 	switch {
 	case p.acceptWord("DECLARE"):
 		return p.parseDeclare()
 	case p.accept(kwSet):
 		return p.parseSet()
 	case p.acceptWord("CALL"):
-		return &CallStmt{Call: p.parseCall(p.parsePath(), nil)}
+		return &CallStmt{Call: p.parseCall(p.parsePath())}
 	case p.acceptWord("EXECUTE"):
 		return p.parseExecute()
 	case p.acceptWord("ASSERT"):
 		return p.parseAssert()
-	case p.acceptWord("BEGIN", "COMMIT", "ROLLBACK"):
+	case p.atWord(transactionWords...):
+		transaction := &Transaction{Kind: TransactionKind(p.expectWord(transactionWords...))}
 		p.acceptWord("TRANSACTION")
-		return &Inert{}
+		return transaction
 	case p.acceptWord("BREAK", "LEAVE"):
 		return &Jump{Kind: Break, Label: p.tryParseLabel()}
 	case p.acceptWord("CONTINUE", "ITERATE"):
@@ -119,7 +119,7 @@ func (p *parser) parseScriptStmt() spanned {
 	return nil
 }
 
-func (p *parser) parseDeclare() spanned {
+func (p *parser) parseDeclare() Stmt {
 	declare := &Declare{Names: p.parseIdents()}
 	if !p.at(kwDefault) {
 		declare.Type = p.parseType()
@@ -128,7 +128,7 @@ func (p *parser) parseDeclare() spanned {
 	return declare
 }
 
-func (p *parser) parseSet() spanned {
+func (p *parser) parseSet() Stmt {
 	set := &Set{}
 	switch {
 	case p.at(tAtAt):
@@ -143,7 +143,7 @@ func (p *parser) parseSet() spanned {
 	return set
 }
 
-func (p *parser) parseExecute() spanned {
+func (p *parser) parseExecute() Stmt {
 	p.expectWord("IMMEDIATE")
 	execute := &Execute{SQL: p.parseExpr()}
 	if p.accept(kwInto) {
@@ -156,9 +156,9 @@ func (p *parser) parseExecute() spanned {
 }
 
 // parseAssert gives ASSERT condition [AS description] as SELECT condition.
-func (p *parser) parseAssert() spanned {
-	s := &Select{Pos: p.tok.pos}
-	s.Items = []SelectItem{{Item: Item{Value: p.parseExpr()}}}
-	p.tryParseExprAfter(kwAs)
-	return &QueryStmt{Query: &Query{Body: s}}
+func (p *parser) parseAssert() Stmt {
+	condition := p.parseExpr()
+	item := Item{Span: condition.Extent(), Value: condition}
+	query := queryOf(&Select{Span: item.Span, Items: []SelectItem{{Item: item}}})
+	return &QueryStmt{Use: AssertQuery, Query: query, Message: p.tryParseExprAfter(kwAs)}
 }

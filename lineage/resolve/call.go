@@ -133,9 +133,9 @@ func (r *resolver) modifiers(m *googlesql.Modifiers, s *scope) *value {
 	}
 	return r.gather(rows,
 		r.steering(filters, s, m.Where, m.Having),
-		r.steering(groups, s, values(m.GroupBy)...),
+		r.steering(groups, s, values(groupKeys(m.GroupBy))...),
 		r.steering(sorts, s, m.Extreme),
-		r.steering(sorts, s, m.OrderBy...))
+		r.steering(sorts, s, orderValues(m.OrderBy)...))
 }
 
 // window returns the keys of a window and of the named ones that it builds on.
@@ -149,7 +149,7 @@ func (r *resolver) window(w *googlesql.Window, s *scope) *value {
 	}
 	var keys []*value
 	for {
-		keys = append(append(keys, r.exprs(w.PartitionBy, s)...), r.exprs(w.OrderBy, s)...)
+		keys = append(append(keys, r.exprs(w.PartitionBy, s)...), r.exprs(orderValues(w.OrderBy), s)...)
 		i := slices.IndexFunc(named, func(n googlesql.NamedWindow) bool { return sameName(n.Name.Name, w.Base.Name) })
 		if i < 0 {
 			break

@@ -31,7 +31,7 @@ func (r *resolver) createTable(stmt *googlesql.CreateTable) {
 	} else if t := r.storedTable(stmt.Name); t != nil {
 		r.create(t, stmt.Kind, rel, stmt.IfNotExists && !r.dropped[t.Name])
 	}
-	r.checkColumns(stmt.Name, stmt.Keys)
+	r.checkColumns(stmt.Name, slices.Concat(stmt.PartitionBy, stmt.ClusterBy))
 }
 
 // declaredColumns returns the columns that a column list or LIKE gives a new table, or nil.
@@ -41,8 +41,8 @@ func (r *resolver) declaredColumns(stmt *googlesql.CreateTable) *value {
 		like, _ := r.table(stmt.Like)
 		r.reads = nil // no rows come from it
 		return r.emptied(r.recordValue(r.columnsOf(like, stmt.Like[0])))
-	case len(stmt.Columns) > 0:
-		return r.blankRecord(stmt.Columns)
+	case len(stmt.Columns)+len(stmt.PartitionColumns) > 0:
+		return r.blankRecord(slices.Concat(stmt.Columns, stmt.PartitionColumns))
 	}
 	return nil
 }
@@ -238,5 +238,6 @@ func (r *resolver) dropTable(name googlesql.Path) {
 func (r *resolver) load(stmt *googlesql.Load) {
 	r.createTable(&googlesql.CreateTable{
 		Span: stmt.Span, Kind: "TABLE", Temp: stmt.Temp, IfNotExists: true, Name: stmt.Name, Columns: stmt.Columns,
+		TableClauses: googlesql.TableClauses{PartitionColumns: stmt.PartitionColumns},
 	})
 }

@@ -202,7 +202,7 @@ func (r *resolver) merge(stmt *googlesql.Merge) {
 			if len(clause.Values) > 0 {
 				inserted = r.valuesRow(clause.Values, s)
 			}
-			patch.add(r.fit(inserted, r.insertedColumns(t, clause.Columns), clause.Pos).record.columns...)
+			patch.add(r.fit(inserted, r.insertedColumns(t, clause.Columns), clause.Start).record.columns...)
 		}
 	}
 	r.change(t, patch, r.gather(rows, both.rows...), false)

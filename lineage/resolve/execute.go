@@ -69,7 +69,7 @@ func (r *resolver) parameter(e *googlesql.Literal) *value {
 		v, _ := r.member(&r.parameters.named, strings.Trim(e.Text, "@`"))
 		return v
 	}
-	mark := questionMark{pos: e.Pos, value: r.node(copied)}
+	mark := questionMark{pos: e.Start, value: r.node(copied)}
 	mark.value.open = true
 	r.parameters.positional = append(r.parameters.positional, mark)
 	return mark.value

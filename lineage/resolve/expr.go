@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,12 +21,21 @@ func (r *resolver) expr(e googlesql.Expr, s *scope) *value {
 		return r.literal(e)
 	case *googlesql.Call:
 		return r.call(e, s)
+	case *googlesql.Unary:
+		x := r.expr(e.X, s)
+		return r.scalar(operationType([]googlesql.Operator{e.Op}, []*value{x}), x)
 	case *googlesql.Operation:
 		operands := r.exprs(e.Operands, s)
-		if e.Class == googlesql.Concat && (operands[0].array || operands[len(operands)-1].array) {
+		if slices.Contains(e.Ops, googlesql.OpConcat) && (operands[0].array || operands[len(operands)-1].array) {
 			return r.arrayOf(nil, operands...)
 		}
-		return r.scalar(operationType(e.Class, operands), operands...)
+		return r.scalar(operationType(e.Ops, operands), operands...)
+	case *googlesql.Between:
+		return r.scalar(boolType, r.expr(e.X, s), r.expr(e.Low, s), r.expr(e.High, s))
+	case *googlesql.In:
+		return r.in(e, s)
+	case *googlesql.Interval:
+		return r.scalar("INTERVAL", r.expr(e.X, s))
 	case *googlesql.Case:
 		conditions := r.node(computed, append(r.exprs(e.When, s), r.expr(e.Operand, s))...)
 		choices := r.exprs(e.Then, s)
@@ -34,7 +44,7 @@ func (r *resolver) expr(e googlesql.Expr, s *scope) *value {
 		}
 		return r.blend(computed, conditions, choices...)
 	case *googlesql.Cast:
-		format := r.gather(computed, r.exprs(e.Format, s)...)
+		format := r.gather(computed, r.expr(e.Format, s), r.expr(e.Zone, s))
 		return r.conform(r.blend(computed, format, r.expr(e.X, s)), r.blank(e.Type))
 	case *googlesql.Extract:
 		return r.scalar(extractedType(e.Part), r.expr(e.X, s), r.expr(e.Zone, s))
@@ -94,11 +104,22 @@ func (r *resolver) literal(e *googlesql.Literal) *value {
 	return r.scalar(literalTypes[e.Kind])
 }
 
+func (r *resolver) in(e *googlesql.In, s *scope) *value {
+	x := r.expr(e.X, s)
+	switch {
+	case e.Query != nil:
+		return r.scalar(boolType, x, r.expr(e.Query, s))
+	case e.Array != nil:
+		return r.scalar(boolType, x, r.expr(e.Array, s))
+	}
+	return r.scalar(boolType, append(r.exprs(e.List, s), x)...)
+}
+
 // index is a subscript of an array, of JSON, or of a struct by position.
 func (r *resolver) index(e *googlesql.Index, s *scope) *value {
 	x, at := r.expr(e.X, s), r.expr(e.At, s)
 	if i, ok := integer(e.At); ok && x.record != nil && !x.array {
-		if e.Ordinal {
+		if e.Kind.IsOrdinal() {
 			i--
 		}
 		if i >= 0 && i < x.record.knownPrefix() {
@@ -208,7 +229,7 @@ func text(e googlesql.Expr) (string, bool) {
 			return e.Unquote(), true
 		}
 	case *googlesql.Operation:
-		if e.Class == googlesql.Concat {
+		if !slices.ContainsFunc(e.Ops, func(op googlesql.Operator) bool { return op != googlesql.OpConcat }) {
 			parts = e.Operands
 		}
 	case *googlesql.Call:
@@ -233,4 +254,19 @@ func values(items []googlesql.Item) []googlesql.Expr {
 		list[i] = item.Value
 	}
 	return list
+}
+
+func orderValues(keys []googlesql.OrderKey) []googlesql.Expr {
+	list := make([]googlesql.Expr, len(keys))
+	for i, key := range keys {
+		list[i] = key.Value
+	}
+	return list
+}
+
+func groupKeys(group *googlesql.GroupBy) []googlesql.Item {
+	if group == nil {
+		return nil
+	}
+	return group.Keys
 }

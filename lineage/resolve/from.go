@@ -25,7 +25,7 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 	case *googlesql.Unnest:
 		alias := source.Alias
 		if alias.Name == "" {
-			alias.Pos = source.Pos
+			alias.Pos = source.Start
 		}
 		return r.unnest(r.expr(source.Array, left), alias, source.Offset, outer)
 	case *googlesql.Derived:
@@ -35,6 +35,8 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 		return r.open(r.query(source.Query, outer), source.Alias, outer)
 	case *googlesql.TableCall:
 		return r.open(r.tableCall(source.Call, nil, left), source.Alias, outer)
+	case *googlesql.Sampled:
+		return r.source(source.Input, left, outer)
 	case *googlesql.Reshaped:
 		reshaped := r.pipe(source.Operator, r.source(source.Input, left, outer))
 		return r.open(r.result(reshaped), source.Alias, outer)

@@ -40,6 +40,8 @@ func (r *resolver) pipe(op googlesql.Pipe, s *scope) *scope {
 		return r.open(r.result(s), op.Alias, s.outer)
 	case *googlesql.PipeWhere:
 		s.steer(r.steering(filters, s, op.Condition))
+	case *googlesql.PipeAssert:
+		s.steer(r.steering(filters, s, op.Condition))
 	case *googlesql.PipeOrderBy:
 		s.steer(r.ordering(op.Keys, s.columns, s))
 	case *googlesql.PipeAggregate:
@@ -83,14 +85,14 @@ func (r *resolver) renamed(columns *record, old, names []googlesql.Ident) *recor
 }
 
 func (r *resolver) aggregate(op *googlesql.PipeAggregate, s *scope) *scope {
-	keys := r.newRecord(len(op.Keys))
-	for i, key := range op.Keys {
+	keys := r.newRecord(len(groupKeys(op.GroupBy)))
+	for i, key := range groupKeys(op.GroupBy) {
 		c := column{name: nameOf(key), value: r.expr(key.Value, s)}
 		if n, ok := integer(key.Value); ok && n >= 1 && n <= s.columns.knownPrefix() {
 			c = s.columns.columns[n-1]
 		}
 		s.steer(r.node(groups, c.value))
-		if slices.Contains(op.SortedKeys, i) {
+		if isSorted(op.SortedKeys, i) {
 			s.steer(r.node(sorts, c.value))
 		}
 		// Grouping sets may repeat a key.
@@ -106,10 +108,14 @@ func (r *resolver) aggregate(op *googlesql.PipeAggregate, s *scope) *scope {
 	})}
 	for i := range op.Items {
 		added := r.selectList(op.Items[i:i+1], &withKeys, nil)
-		if slices.Contains(op.SortedItems, i) {
+		if isSorted(op.SortedItems, i) {
 			s.steer(r.node(sorts, r.recordValue(added)))
 		}
 		keys.add(added.columns...)
 	}
 	return s.producing(keys)
+}
+
+func isSorted(list []googlesql.Sorted, index int) bool {
+	return slices.ContainsFunc(list, func(s googlesql.Sorted) bool { return s.Index == index })
 }

@@ -55,9 +55,9 @@ func constantName(e googlesql.Expr) string {
 			return "minus_" + digits
 		}
 		return strings.ReplaceAll(s, "-", "_")
-	case *googlesql.Operation:
-		if e.Class == googlesql.Arithmetic && len(e.Operands) == 1 {
-			return "minus_" + constantName(e.Operands[0])
+	case *googlesql.Unary:
+		if e.Op == googlesql.OpNegate {
+			return "minus_" + constantName(e.X)
 		}
 	case *googlesql.Struct:
 		var parts []string
@@ -77,7 +77,7 @@ func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 	s.used = &used
 	choices := make([][]*value, len(op.Values))
 	for _, set := range op.In {
-		for i, v := range r.exprs(set, s) {
+		for i, v := range r.exprs(set.Columns, s) {
 			if i < len(choices) {
 				choices[i] = append(choices[i], v)
 			}
@@ -98,7 +98,7 @@ func (r *resolver) matchRecognize(op *googlesql.MatchRecognize, s *scope) *scope
 		s.steer(r.node(windows, c.value))
 		columns.add(c)
 	}
-	s.steer(r.steering(windows, s, op.OrderBy...))
+	s.steer(r.steering(windows, s, orderValues(op.OrderBy)...))
 	s.steer(r.steering(filters, s, values(op.Define)...))
 
 	// In a measure, a symbol qualifies the columns of the rows that it matched.

@@ -250,7 +250,7 @@ func (r *resolver) callProcedure(call *googlesql.Call) {
 	})
 	r.statement, r.state.unreachable, r.reads = statement, unreachable, nil
 	for i, arg := range call.Args {
-		if name, ok := arg.Value.(*googlesql.Ident); ok && params[i] != nil && routine.param(arg.Name.Name, i).Out {
+		if name, ok := arg.Value.(*googlesql.Ident); ok && params[i] != nil && routine.param(arg.Name.Name, i).Mode != googlesql.InParam {
 			if v := r.variable(name.Name); v != nil {
 				r.store(v, r.current(params[i]), nil)
 			}

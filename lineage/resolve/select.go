@@ -7,7 +7,7 @@ import (
 )
 
 // selectFrom resolves a SELECT over the scope of its FROM clause, which it uses up.
-func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []googlesql.Expr) relation {
+func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []googlesql.OrderKey) relation {
 	from.windows = q.Windows
 	from.steer(r.steering(filters, from, q.Where))
 
@@ -74,8 +74,8 @@ func (r *resolver) star(output *record, item googlesql.SelectItem, s *scope) {
 	columns := s.columns
 	if item.Value != nil {
 		v := r.starOperand(item.Value, s)
-		if columns = r.fieldsOf(v, item.Star.Pos); columns == nil {
-			r.report(r.newGap(UnknownColumn, item.Star.Pos, nameOf(item.Item), "the value before .* has no fields"))
+		if columns = r.fieldsOf(v, item.Star.Start); columns == nil {
+			r.report(r.newGap(UnknownColumn, item.Star.Start, nameOf(item.Item), "the value before .* has no fields"))
 			return
 		}
 	}
@@ -145,10 +145,10 @@ func (r *resolver) expose(rec *record, name googlesql.Ident) int {
 }
 
 // ordering returns what the keys of ORDER BY decide about rows.
-func (r *resolver) ordering(keys []googlesql.Expr, output *record, s *scope) *value {
+func (r *resolver) ordering(keys []googlesql.OrderKey, output *record, s *scope) *value {
 	list := r.edges.make(len(keys))
 	for i, key := range keys {
-		list[i] = r.key(key, output, s)
+		list[i] = r.key(key.Value, output, s)
 	}
 	return r.gather(sorts, list...)
 }
@@ -164,5 +164,5 @@ func (r *resolver) key(key googlesql.Expr, output *record, s *scope) *value {
 		return r.unknown(firstGap(output))
 	}
 	literal := key.(*googlesql.Literal)
-	return r.fault(googlesql.Ident{Pos: literal.Pos, Name: literal.Text}, "there is no column at position %s")
+	return r.fault(googlesql.Ident{Pos: literal.Start, Name: literal.Text}, "there is no column at position %s")
 }

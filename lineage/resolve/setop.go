@@ -34,7 +34,7 @@ func (r *resolver) arm(step googlesql.SetStep, left, right relation) *value {
 		only.add(column{value: right.row})
 		return r.recordValue(only)
 	case right.row.record != nil && differInWidth(left.row.record, right.row.record):
-		return r.misfit(step.Pos, "the set operation has %d columns on its left and %d on its right",
+		return r.misfit(step.Start, "the set operation has %d columns on its left and %d on its right",
 			left.row.record, right.row.record)
 	}
 	return right.row
@@ -47,7 +47,7 @@ func (r *resolver) misfit(pos googlesql.Pos, format string, a, b *record) *value
 }
 
 func (r *resolver) matchByName(step googlesql.SetStep, leftSide, rightSide relation) *value {
-	at := googlesql.Ident{Pos: step.Pos}
+	at := googlesql.Ident{Pos: step.Start}
 	left, right := r.columnsOf(leftSide, at), r.columnsOf(rightSide, at)
 	out := r.newRecord(len(left.columns))
 	match := func(name string, always bool) {

@@ -99,9 +99,12 @@ func isMetadata(path googlesql.Path) bool {
 
 // storedTable returns nil for a name that has no dataset.
 func (r *resolver) storedTable(path googlesql.Path) *storedTable {
-	name, _, _ := strings.Cut(r.qualify(path), "$") // a partition is part of its table
+	name := r.qualify(path)
 	if name == "" {
 		return nil
+	}
+	if i := strings.IndexAny(name, "$@"); i >= 0 { // a partition or a snapshot is part of its table
+		name = name[:i]
 	}
 	return r.storedNamed(name)
 }

@@ -60,18 +60,16 @@ func widerType(a, b string) string {
 	return numericTypes[max(i, j)]
 }
 
-func operationType(class googlesql.OperatorClass, operands []*value) string {
-	switch class {
-	case googlesql.Predicate:
+func operationType(ops []googlesql.Operator, operands []*value) string {
+	switch {
+	case ops[0].IsPredicate():
 		return boolType
-	case googlesql.Interval:
-		return "INTERVAL"
-	case googlesql.Concat:
+	case slices.Contains(ops, googlesql.OpConcat):
 		return textType(operands)
 	}
 	typ, _ := commonType(operands)
 	switch {
-	case class == googlesql.Division:
+	case slices.Contains(ops, googlesql.OpDivide):
 		return fractionalType(typ)
 	case slices.Contains(numericTypes, typ):
 		return typ

@@ -31,7 +31,7 @@ CASE + WHEN a THEN FROM a; END CASE
 --> [Branch{When:[a] Then:[[Bad a]]}]
 
 BEGIN FROM a; EXCEPTION WHEN THEN FROM b; END
---> [Block{Body:[a] Handler:[Bad b]}]
+--> [Block{Body:[a] Handler:[Bad b] Catches:true}]
 
 LOOP IF a THEN FROM a; END LOOP; FROM b
 --> [Loop{[Branch{When:[a] Then:[[a]] Else:[Bad]}]} b]
