@@ -284,7 +284,7 @@ func TestInvocationsOfAWorkspaceAreLeftOut(t *testing.T) {
 	}
 	equal(t, "invocations", listed, []string{released})
 	_, err := source.Origin(t.Context(), repo, private)
-	is(t, err, handlers.ErrDenied)
+	is(t, err, errclass.ErrDenied)
 }
 
 func TestExecutions(t *testing.T) {
