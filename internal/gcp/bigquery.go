@@ -93,7 +93,7 @@ func modeOf(f *bigquery.FieldSchema) string {
 }
 
 // listing is what a dataset holds. That of a missing dataset is empty.
-type listing []*bq.TableListTables
+type listing []schema.Shard
 
 func (b *BigQuery) list(ctx context.Context, dataset datasetID) (listing, error) {
 	var tables listing
@@ -105,7 +105,12 @@ func (b *BigQuery) list(ctx context.Context, dataset datasetID) (listing, error)
 		if err != nil {
 			return nil, err
 		}
-		tables = append(tables, page.Tables...)
+		for _, t := range page.Tables {
+			if t.TableReference != nil {
+				shard := schema.Shard{Name: t.TableReference.TableId, Type: t.Type, Created: t.CreationTime}
+				tables = append(tables, shard)
+			}
+		}
 		if token = page.NextPageToken; token == "" {
 			return tables, nil
 		}
@@ -119,28 +124,11 @@ func (b *BigQuery) listPage(ctx context.Context, dataset datasetID, token string
 	})
 }
 
-// newest returns the table whose schema a wildcard takes: the match that was created last.
-func (l listing) newest(prefix string) (name string, ok bool) {
-	var created int64
-	for _, t := range l {
-		if t.TableReference == nil || t.Type == "VIEW" || t.Type == "EXTERNAL" {
-			continue
-		}
-		id := t.TableReference.TableId
-		if strings.HasPrefix(id, prefix) && (t.CreationTime > created || t.CreationTime == created && id > name) {
-			name, created = id, t.CreationTime
-		}
-	}
-	return name, name != ""
-}
-
 // lowerCaseNames returns the names in lower case, as the dataset may be case-insensitive.
 func (l listing) lowerCaseNames() map[string]bool {
 	names := make(map[string]bool, len(l))
 	for _, t := range l {
-		if t.TableReference != nil {
-			names[strings.ToLower(t.TableReference.TableId)] = true
-		}
+		names[strings.ToLower(t.Name)] = true
 	}
 	return names
 }

@@ -83,7 +83,7 @@ func (f *filler) byDataset(names []string) map[datasetID]*datasetRead {
 			datasets[id] = &datasetRead{id: id}
 		}
 		switch d := datasets[id]; {
-		case strings.HasSuffix(table, "*"):
+		case schema.IsWildcard(table):
 			d.wildcards = append(d.wildcards, table)
 		case len(d.sample) < sampleSize:
 			d.sample = append(d.sample, table)
@@ -133,12 +133,12 @@ func (f *filler) readWildcard(ctx context.Context, d *datasetRead, pattern strin
 		f.put(d, pattern, &schema.Table{Unreadable: true})
 		return nil
 	}
-	shard, ok := d.listing.newest(strings.TrimSuffix(pattern, "*"))
+	shard, ok := schema.NewestShard(pattern, d.listing)
 	if !ok {
 		f.put(d, pattern, nil)
 		return nil
 	}
-	table, err := f.read(ctx, d, shard)
+	table, err := f.read(ctx, d, shard.Name)
 	if table == nil {
 		table = &schema.Table{Unreadable: true} // dropped since the listing, but there may be others
 	}
