@@ -70,3 +70,41 @@ resource "google_monitoring_alert_policy" "failed_reports" {
     content = "The entry's error says what failed. See \"A run failed\" in dflineage's docs/runbook.md."
   }
 }
+
+# Every run logs the hold while it lasts, so this repeats until the deletions go out or are no longer wanted.
+resource "google_monitoring_alert_policy" "held_deletions" {
+  project               = var.project_id
+  display_name          = "${var.name}: held deletions"
+  combiner              = "OR"
+  severity              = "WARNING"
+  notification_channels = var.notification_channels
+  user_labels           = var.labels
+
+  conditions {
+    display_name = "Most of an environment is about to be deleted from the catalogs"
+
+    condition_matched_log {
+      filter = join(" AND ", [
+        "resource.type=\"cloud_run_revision\"",
+        "resource.labels.service_name=\"${google_cloudfunctions2_function.this["reconcile"].name}\"",
+        "jsonPayload.deletionsHeld=true",
+      ])
+      label_extractors = { environment = "EXTRACT(jsonPayload.environment)" }
+    }
+  }
+
+  alert_strategy {
+    auto_close = "7200s"
+
+    notification_rate_limit {
+      period = "21600s"
+    }
+  }
+
+  documentation {
+    content = <<-TEXT
+      If the release was a mistake, release a correct one before the hold ends. If it was meant, wait, or run
+      `dflineage replay ENVIRONMENT --allow-mass-deletion`. See dflineage's docs/runbook.md.
+    TEXT
+  }
+}

@@ -80,7 +80,7 @@ func TestArchiveBuildsAsGoogleBuildsIt(t *testing.T) {
 	w.write(unpacked+"/functions.local/app/main.go", []byte(read(t, "../internal/e2e/testdata/function/main.go")))
 	// It runs `go mod tidy`, which needs the imports of every package, used or not.
 	w.run(unpacked, "go", "list", "-deps", "./...")
-	w.run(unpacked, "go", "build", "-o", os.DevNull, "./functions.local/app")
+	w.run(unpacked, "go", "build", "-tags=disable_grpc_modules", "-o", os.DevNull, "./functions.local/app")
 
 	// A pattern of go:embed still matches when some of its files are missing.
 	const format = `{{range .EmbedFiles}}{{println $.ImportPath .}}{{end}}`

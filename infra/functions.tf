@@ -79,6 +79,8 @@ resource "google_cloudfunctions2_function" "this" {
     entry_point       = local.functions[each.key].entry_point
     service_account   = google_service_account.this["build"].name
     docker_repository = google_artifact_registry_repository.images.id
+    # The tag leaves out Cloud Storage's gRPC transport, which is not used.
+    environment_variables = { GOFLAGS = "-tags=disable_grpc_modules" }
 
     source {
       storage_source {

@@ -25,3 +25,19 @@ output "state_bucket" {
   description = "The bucket with each environment's state, lineage.json and lineage.html."
   value       = google_storage_bucket.this["state"].name
 }
+
+output "pages" {
+  description = "With viewers, the URL of each explorer page that exists, by its folder in the state bucket."
+  value = {
+    for page in flatten(data.google_storage_bucket_objects.pages[*].bucket_objects) :
+    trimsuffix(page.name, "/${local.page_file}") => "${local.bucket_url}/${page.name}"
+  }
+}
+
+output "page_patterns" {
+  description = "The URL that the page of any environment or group has, or will have."
+  value = {
+    environment = "${local.bucket_url}/environments/PROJECT/LOCATION/REPOSITORY/RELEASE/${local.page_file}"
+    group       = "${local.bucket_url}/groups/GROUP/${local.page_file}"
+  }
+}

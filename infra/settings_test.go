@@ -52,6 +52,13 @@ func TestEveryInputAndOutputIsDocumented(t *testing.T) {
 	}
 }
 
+func TestFunctionsAreBuiltWithTheGoVersionThatIsTested(t *testing.T) {
+	minor := regexp.MustCompile(`(?m)^go 1\.(\d+)`).FindStringSubmatch(read(t, "../go.mod"))[1]
+	if want := `"go1` + minor + `"`; !strings.Contains(read(t, "variables.tf"), want) {
+		t.Errorf("the default runtime is not %s, as in go.mod", want)
+	}
+}
+
 // function is what `terraform test -json -verbose` says of a deployed function.
 type function struct {
 	Build []struct {

@@ -1,10 +1,13 @@
 locals {
   # Only these: an entry for a read would feed the functions their own requests.
   audited_methods = {
-    for pair in setproduct(["v1", "v1beta1"], [
-      "CreateReleaseConfig", "UpdateReleaseConfig", "DeleteReleaseConfig",
-      "CreateCompilationResult", "DeleteRepository",
-    ]) : lower(join("-", pair)) => "google.cloud.dataform.${pair[0]}.Dataform.${pair[1]}"
+    for pair in concat(
+      setproduct(["v1", "v1beta1"], [
+        "CreateReleaseConfig", "UpdateReleaseConfig", "DeleteReleaseConfig",
+        "CreateCompilationResult", "DeleteRepository",
+      ]),
+      [["v1beta1", "DeleteRepositoryLongRunning"]], # v1 has no such method
+    ) : lower(join("-", pair)) => "google.cloud.dataform.${pair[0]}.Dataform.${pair[1]}"
   }
 
   invocation_filter = "log_id(\"dataform.googleapis.com/workflow_invocation_completion\")"
@@ -38,21 +41,6 @@ resource "google_pubsub_topic_iam_member" "sink" {
   topic   = google_pubsub_topic.this["events"].name
   role    = "roles/pubsub.publisher"
   member  = each.value.writer_identity
-}
-
-resource "google_cloud_scheduler_job" "tick" {
-  project   = var.project_id
-  region    = var.region
-  name      = "${var.name}-tick"
-  schedule  = var.schedule
-  time_zone = "Etc/UTC"
-
-  pubsub_target {
-    topic_name = google_pubsub_topic.this["events"].id
-    data       = base64encode(jsonencode({ tick = {} }))
-  }
-
-  depends_on = [google_pubsub_subscription.push]
 }
 
 resource "google_eventarc_trigger" "audit" {

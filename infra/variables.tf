@@ -4,7 +4,7 @@ variable "project_id" {
 }
 
 variable "region" {
-  description = "The region of the functions, their buckets and the tick."
+  description = "The region of the functions and their buckets."
   type        = string
 }
 
@@ -56,6 +56,12 @@ variable "schedule" {
   description = "The tick, in cron syntax. It finds scheduled releases, which send no event, and whatever was missed."
   type        = string
   default     = "*/5 * * * *"
+}
+
+variable "scheduler_region" {
+  description = "The region of the tick. Null means region, or one nearby if that has no Cloud Scheduler."
+  type        = string
+  default     = null
 }
 
 variable "audit_compilations" {
@@ -184,9 +190,9 @@ variable "max_delivery_attempts" {
 }
 
 variable "runtime" {
-  description = "The Go runtime of Cloud Run functions."
+  description = "The Go runtime of Cloud Run functions. The default is the version in go.mod, which the tests run on."
   type        = string
-  default     = "go127"
+  default     = "go126"
 }
 
 variable "vpc_connector" {
@@ -201,6 +207,32 @@ variable "notification_channels" {
   description = "Cloud Monitoring channels for the alerts. With none, incidents only show in the console."
   type        = list(string)
   default     = []
+}
+
+variable "silence_minutes" {
+  description = "Alert when no tick was dispatched for this long. Null follows the schedule, and 0 is no alert."
+  type        = number
+  default     = null
+
+  validation {
+    condition = coalesce(var.silence_minutes, 0) == 0 ? true : (
+      var.silence_minutes >= 10 && var.silence_minutes <= 1470 && floor(var.silence_minutes) == var.silence_minutes
+    )
+    error_message = "The time is 0, or a whole number of minutes from 10 to 1470."
+  }
+}
+
+variable "viewers" {
+  description = "Principals, such as group:analysts@example.com, who may open the explorer pages and read nothing else."
+  type        = set(string)
+  default     = []
+
+  validation {
+    condition = alltrue([
+      for member in var.viewers : can(regex("^(user|group|domain|serviceAccount|principal|principalSet):", member))
+    ])
+    error_message = "A viewer starts with user:, group:, domain: or serviceAccount:, and is never the public."
+  }
 }
 
 variable "operators" {

@@ -1,5 +1,6 @@
-# dflineage in the project that holds the Dataform repositories. With no catalog it keeps
-# snapshots and reports; give it a Blindata instance, and it publishes there too.
+# dflineage in the project that holds the Dataform repositories. It starts in a dry run,
+# which only reports. With dry_run = false it keeps snapshots and pages, and publishes to
+# Blindata if it is given an instance.
 
 terraform {
   required_version = ">= 1.9"
@@ -33,9 +34,15 @@ variable "blindata" {
 }
 
 variable "dry_run" {
-  description = "Only report what would be written."
+  description = "Only report what would be written. Turn it off once the reports look right."
   type        = bool
-  default     = false
+  default     = true
+}
+
+variable "viewers" {
+  description = "Who may open the explorer pages, such as group:analysts@example.com."
+  type        = set(string)
+  default     = []
 }
 
 module "dflineage" {
@@ -45,10 +52,21 @@ module "dflineage" {
   region     = var.region
   locations  = [var.region]
   blindata   = var.blindata
+  viewers    = var.viewers
   settings   = { dryRun = var.dry_run }
 }
 
 output "environment" {
   description = "Variables that point the command line at this deployment."
   value       = module.dflineage.environment
+}
+
+output "pages" {
+  description = "The URLs of the explorer pages, for viewers."
+  value       = module.dflineage.pages
+}
+
+output "mode" {
+  description = "Whether anything is written."
+  value       = var.dry_run ? "dry run: read the reports, then apply with -var dry_run=false" : "publishing"
 }

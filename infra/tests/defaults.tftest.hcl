@@ -122,12 +122,40 @@ run "nothing_billed_unasked" {
   }
 }
 
+run "alerts" {
+  assert {
+    condition = alltrue([
+      google_logging_metric.ticks.filter == "resource.type=\"cloud_run_revision\" AND resource.labels.service_name=\"dflineage-dispatch\" AND jsonPayload.message=\"tick dispatched\"",
+      google_monitoring_alert_policy.silence[0].conditions[0].condition_prometheus_query_language[0].query == "(sum(increase(logging_googleapis_com:user_dflineage_ticks{monitored_resource=\"cloud_run_revision\"}[30m])) or vector(0)) == 0",
+    ])
+    error_message = "Half an hour with no tick must alert, also if there has never been one."
+  }
+  assert {
+    condition = endswith(
+      google_monitoring_alert_policy.held_deletions.conditions[0].condition_matched_log[0].filter,
+      "\"dflineage-reconcile\" AND jsonPayload.deletionsHeld=true",
+    )
+    error_message = "Held deletions must alert."
+  }
+}
+
+run "no_viewers" {
+  assert {
+    condition     = length(google_storage_bucket_iam_member.viewers) + length(data.google_storage_bucket_objects.pages) == 0
+    error_message = "By default nobody may open a page, and a plan must not need to list the bucket."
+  }
+  assert {
+    condition     = output.page_patterns.group == "https://storage.cloud.google.com/acme-ops-dflineage-state/groups/GROUP/lineage.html"
+    error_message = "The address of a page must be known before it exists."
+  }
+}
+
 run "log_sink" {
   assert {
-    condition = toset(flatten(regexall("dataform\\.(v1\\w*\\.Dataform\\.\\w+)", google_logging_project_sink.events["acme-ops"].filter))) == toset(flatten([
+    condition = toset(flatten(regexall("dataform\\.(v1\\w*\\.Dataform\\.\\w+)", google_logging_project_sink.events["acme-ops"].filter))) == toset(flatten([["v1beta1.Dataform.DeleteRepositoryLongRunning"], [
       for method in ["CreateCompilationResult", "CreateReleaseConfig", "UpdateReleaseConfig", "DeleteReleaseConfig", "DeleteRepository"] :
       ["v1.Dataform.${method}", "v1beta1.Dataform.${method}"]
-    ]))
+    ]]))
     error_message = "The sink must take both versions of each write, and no read."
   }
   assert {

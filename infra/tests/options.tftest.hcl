@@ -18,6 +18,7 @@ run "everything" {
     audit_compilations    = true
     eventarc              = true
     operators             = ["group:data@example.com"]
+    viewers               = ["domain:example.com"]
     blindata = {
       url                 = "https://blindata.example"
       tenant              = "acme"
@@ -36,6 +37,15 @@ run "everything" {
       branches                    = { "acme-data/us/warehouse/airflow" = "main" }
       blindata                    = { requestsInFlight = 4 }
       google                      = { bigQueryRequestsPerSecond = 60 }
+    }
+  }
+
+  override_data {
+    target = data.google_storage_bucket_objects.pages[0]
+    values = {
+      bucket_objects = [
+        { name = "environments/acme-data/us/warehouse/prod/lineage.html" }, { name = "groups/prod/lineage.html" },
+      ]
     }
   }
 
@@ -91,7 +101,7 @@ run "everything" {
     error_message = "A new grant for the build or for a key must be waited for."
   }
   assert {
-    condition = length(google_eventarc_trigger.audit) == 2 * 10 && alltrue([
+    condition = length(google_eventarc_trigger.audit) == 2 * 11 && alltrue([
       for trigger in google_eventarc_trigger.audit :
       trigger.event_data_content_type == "application/json" && trigger.destination[0].cloud_run_service[0].service == "dflineage-dispatch"
     ])
@@ -120,5 +130,20 @@ run "everything" {
   assert {
     condition     = google_pubsub_topic_iam_member.operators["group:data@example.com"].topic == "dflineage-events"
     error_message = "An operator must be able to replay."
+  }
+  assert {
+    condition = google_storage_bucket_iam_member.viewers["domain:example.com"].condition[0].expression == join("", [
+      "resource.name.endsWith(\"/lineage.html\") && (",
+      "resource.name.startsWith(\"projects/_/buckets/acme-ops-dflineage-state/objects/environments/\") || ",
+      "resource.name.startsWith(\"projects/_/buckets/acme-ops-dflineage-state/objects/groups/\"))",
+    ])
+    error_message = "A viewer must get the pages of environments and groups, and nothing else."
+  }
+  assert {
+    condition = output.pages == {
+      for folder in ["environments/acme-data/us/warehouse/prod", "groups/prod"] :
+      folder => "https://storage.cloud.google.com/acme-ops-dflineage-state/${folder}/lineage.html"
+    }
+    error_message = "Each page must have its authenticated URL."
   }
 }

@@ -98,3 +98,19 @@ run "audit_settings_of_someone_else" {
   }
   expect_failures = [google_project_iam_audit_config.dataform]
 }
+
+run "public_viewer" {
+  command = plan
+  variables {
+    viewers = ["allUsers"]
+  }
+  expect_failures = [var.viewers]
+}
+
+run "silence_longer_than_monitoring_looks_back" {
+  command = plan
+  variables {
+    silence_minutes = 2880
+  }
+  expect_failures = [var.silence_minutes]
+}
