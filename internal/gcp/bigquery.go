@@ -7,6 +7,7 @@ import (
 
 	"cloud.google.com/go/bigquery"
 	bq "google.golang.org/api/bigquery/v2"
+	"google.golang.org/api/option"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -21,10 +22,16 @@ type BigQuery struct {
 }
 
 func newBigQuery(config Config, n *network) *BigQuery {
+	endpoint := config.Endpoints.BigQuery
+	create := func(ctx context.Context, options ...option.ClientOption) (*bigQueryClient, error) {
+		base, err := n.httpClient(endpoint, bigquery.Scope)
+		if err != nil {
+			return nil, err
+		}
+		return newBigQueryClient(ctx, base, options)
+	}
 	return &BigQuery{
-		client: lazy[bigQueryClient]{
-			create: newBigQueryClient, options: n.rest(config.Endpoints.BigQuery, "/bigquery/v2/"),
-		},
+		client: lazy[bigQueryClient]{create: create, options: n.rest(endpoint, "/bigquery/v2/")},
 		caller: newCaller(config, config.BigQueryRequestsPerSecond),
 	}
 }

@@ -10,7 +10,6 @@ import (
 	bq "google.golang.org/api/bigquery/v2"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
-	htransport "google.golang.org/api/transport/http"
 )
 
 // bigQueryClient is Google's client, with the generated one for the two things that it drops
@@ -21,13 +20,10 @@ type bigQueryClient struct {
 	generated *bq.Service
 }
 
-func newBigQueryClient(ctx context.Context, options ...option.ClientOption) (*bigQueryClient, error) {
-	authorized, _, err := htransport.NewClient(ctx, append(slices.Clip(options), option.WithScopes(bigquery.Scope))...)
-	if err != nil {
-		return nil, err
-	}
-	once := &http.Client{Transport: singleAttempt{authorized.Transport}}
-	options = append(slices.Clip(options), option.WithHTTPClient(once))
+func newBigQueryClient(ctx context.Context, base *http.Client, options []option.ClientOption) (*bigQueryClient, error) {
+	once := *base
+	once.Transport = singleAttempt{base.Transport}
+	options = append(slices.Clip(options), option.WithHTTPClient(&once))
 	// The client's own project is where jobs would run, and there are none.
 	client, err := bigquery.NewClient(ctx, "", options...)
 	if err != nil {

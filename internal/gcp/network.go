@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"cloud.google.com/go/auth/credentials"
+	"cloud.google.com/go/auth/httptransport"
 	"google.golang.org/api/option"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
@@ -41,6 +43,16 @@ func (n *network) rest(endpoint, basePath string) []option.ClientOption {
 		options = append(options, option.WithoutAuthentication(), option.WithHTTPClient(n.plain))
 	}
 	return options
+}
+
+// httpClient returns what a REST client would make for itself, for one whose transport must be wrapped.
+func (n *network) httpClient(endpoint, scope string) (*http.Client, error) {
+	if endpoint != "" && parseEndpoint(endpoint).Scheme == "http" {
+		return n.plain, nil
+	}
+	return httptransport.NewClient(&httptransport.Options{
+		DetectOpts: &credentials.DetectOptions{Scopes: []string{scope}},
+	})
 }
 
 func (n *network) grpc(endpoint string, intercept grpc.UnaryClientInterceptor) []option.ClientOption {
