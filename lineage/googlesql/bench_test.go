@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +12,11 @@ import (
 	"github.com/dflineage/dflineage/lineage/googlesql"
 )
 
-var graphFile = flag.String("graph", "", "also benchmark the SQL in this `file` from dataform compile --json")
+var (
+	graphFiles   = flag.String("graph", "", "also use the SQL in the files from dataform compile --json that match this `pattern`")
+	sqlFolder    = flag.String("sql", "", "also print and edit the SQL files in this `folder`")
+	editedTokens = flag.Int("tokens", 40, "edit at most this many tokens of each statement")
+)
 
 func BenchmarkParse(b *testing.B) {
 	run := func(name string, texts ...string) {
@@ -29,20 +34,32 @@ func BenchmarkParse(b *testing.B) {
 	run("sum", "SELECT a"+strings.Repeat(" + a", 50_000))
 	run("union", "SELECT a FROM t"+strings.Repeat(" UNION ALL SELECT a FROM t", 5_000))
 	run("subqueries", nest("SELECT ((", "SELECT 1", ") + 1)", 60))
-	if *graphFile != "" {
+	if *graphFiles != "" {
 		run("graph", graphTexts(b)...)
 	}
 }
 
-// graphTexts returns the main SQL of each action in the graph.
-func graphTexts(b *testing.B) (texts []string) {
-	data, err := os.ReadFile(*graphFile)
+// graphTexts returns the SQL of each action in the graphs that -graph names.
+func graphTexts(b testing.TB) (texts []string) {
+	files, err := filepath.Glob(*graphFiles)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, file := range files {
+		texts = append(texts, actionTexts(b, file)...)
+	}
+	return texts
+}
+
+func actionTexts(b testing.TB, file string) (texts []string) {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		b.Fatal(err)
 	}
 	type action struct {
-		Query   string
-		Queries []string
+		Query                    string
+		Queries, PreOps, PostOps []string
+		IncrementalQuery         string
 	}
 	var graph struct{ Tables, Operations, Assertions []action }
 	if err := json.Unmarshal(data, &graph); err != nil {
@@ -52,7 +69,10 @@ func graphTexts(b *testing.B) (texts []string) {
 		if a.Query != "" {
 			texts = append(texts, a.Query)
 		}
-		texts = append(texts, a.Queries...)
+		if a.IncrementalQuery != "" {
+			texts = append(texts, a.IncrementalQuery)
+		}
+		texts = append(texts, slices.Concat(a.Queries, a.PreOps, a.PostOps)...)
 	}
 	return texts
 }

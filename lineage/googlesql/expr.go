@@ -189,7 +189,9 @@ func (p *parser) parsePostfix(start Pos, x Expr) Expr {
 			x = p.parseChainedCall(start, x, name)
 		default:
 			if name := p.parseField(); p.at(tLParen) {
-				x = p.parseChainedCall(start, x, p.names.of(name))
+				mark := p.names.open()
+				p.names.add(name)
+				x = p.parseChainedCall(start, x, p.closeFunctionName(mark))
 			} else {
 				x = p.dots.new(Dot{p.span(start), x, name})
 			}

@@ -28,6 +28,8 @@ func FuzzParse(f *testing.F) {
 				if len(alone) != 1 || shape(alone[0]) != shape(stmt) {
 					t.Fatalf("%s becomes %s on its own", shape(stmt), shape(alone))
 				}
+				checkRoundTrip(t, stmt)
+				checkSpans(t, sql, stmt)
 			}
 		}
 		for _, bad := range faults(stmts...) {

@@ -120,7 +120,7 @@ func paragraphs(tb testing.TB, file string) []string {
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")), "\n\n")
 }
 
-// dialect returns scripts that between them use all the syntax that leaves no mark on the tree.
+// dialect returns scripts that between them use the rarer syntax.
 func dialect(tb testing.TB) []string { return paragraphs(tb, "testdata/dialect.sql") }
 
 func nest(open, middle, closing string, depth int) string {

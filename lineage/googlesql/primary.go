@@ -54,11 +54,11 @@ func (p *parser) parsePrimary() Expr {
 		if p.peek().kind == tLParen {
 			return p.parseLet()
 		}
-	case kwIf, kwLeft, kwRight, kwGrouping, kwCollate, kwRange:
+	default:
 		if p.atPair(kwRange, tLess) {
 			return p.parseTypedLiteral(p.parseType())
 		}
-		if p.peek().kind == tLParen {
+		if p.tok.kind.isFunctionName() && p.peek().kind == tLParen {
 			return p.parseCall(p.names.of(p.parseField()))
 		}
 	}

@@ -200,6 +200,11 @@ func (k kind) isMalformed() bool { return tIllegal <= k && k <= tOpenComment }
 func (k kind) isName() bool      { return k == tWord || k == tQuoted }
 func (k kind) isReserved() bool  { return k >= kwAll }
 
+// isFunctionName reports whether a reserved word also names a function.
+func (k kind) isFunctionName() bool {
+	return k == kwIf || k == kwLeft || k == kwRight || k == kwGrouping || k == kwCollate || k == kwRange
+}
+
 // reservedWords is a hash table of the reserved words, with linear probing. An empty slot holds tEOF.
 var reservedWords = func() (table [1024]kind) {
 	for k := kwAll; k < kindCount; k++ {

@@ -1,4 +1,4 @@
--- Every paragraph must parse. Syntax whose tree matters is in shapes/.
+-- Every paragraph must parse, and print as SQL that gives the same tree.
 SELECT 1, 0xFF, 1., .5, 1.5e-3, 2E6, 'a', "b", '''c'd''', """e
 f""", r'\d', B"x", rb'''\'''', 'a' "b", NULL, TRUE, ?, @p, @`q r`, @limit, @@error.message # comment
 /* comment */ , NUMERIC '1', JSON '{}', RANGE<DATE> '[2027-01-01, UNBOUNDED)', INTERVAL '1:2' HOUR TO MINUTE,;
