@@ -22,6 +22,10 @@ type findings struct {
 	columnFlows                []ColumnFlow
 	rowFlows                   []RowFlow
 	gaps                       []Gap
+
+	// attested and doubted are as in a [resolve.Outcome], and inferred as in its writes.
+	attested, inferred []resolve.Column
+	doubted            []string
 }
 
 // maxGaps bounds the gaps of one script. A missing schema can give one for every name in it.
@@ -39,7 +43,7 @@ func (v view) Table(name string) *resolve.Table {
 	// An incremental table's second job sees what its first one built.
 	for _, own := range slices.Backward(v.tables) {
 		if own.Name == name {
-			return own
+			return v.withEvidence(*own)
 		}
 	}
 	if b := v.builders[v.schemaSource(name)]; b != nil && b != v.node && !b.done && !slices.Contains(v.excused, b) {
@@ -56,15 +60,25 @@ func (v view) Routine(name string) *resolve.Routine {
 	return cmp.Or(v.project.routines[name], v.storedRoutines[name])
 }
 
-func (p *project) resolve(n *node) {
+// reset forgets an earlier attempt. What that presumed stays so, even where evidence now agrees,
+// since the evidence may be that very name.
+func (n *node) reset() {
+	presumed := n.Presumed
+	n.Action, n.findings = newAction(n.Source), findings{}
+	n.Presumed = presumed
+}
+
+func (p *project) resolveWith(n *node, run func(resolve.Env, *resolve.Script) *resolve.Outcome) {
+	n.reset()
 	if n.jobs == nil {
 		n.jobs = p.jobsOf(n)
 	}
-	n.findings = findings{}
 	v := view{p, n}
 	outcomes := make([]*resolve.Outcome, len(n.jobs))
 	for i, j := range n.jobs {
-		outcomes[i] = resolve.Run(v, &j.Script)
+		j.Name = n.ID
+		outcomes[i] = run(v, &j.Script)
+		n.noteEvidence(outcomes[i])
 		n.tables = append(n.tables, outcomes[i].Tables...)
 	}
 	if len(n.tooEarlyFor) > 0 {
@@ -104,18 +118,26 @@ func (n *node) gap(reason Reason, subject, format string) {
 	n.gaps = append(n.gaps, Gap{Reason: reason, Action: n.ID, Subject: subject, Detail: fmt.Sprintf(format, subject)})
 }
 
-// addGaps places the resolver's gaps. What both jobs of an incremental table have is given once.
+// addGaps places the resolver's gaps. What both jobs of an incremental table have is given once,
+// and so is a missing schema's gap about one name or table, however many places have it.
 func (n *node) addGaps(j *job, outcome *resolve.Outcome) {
 	earlier := n.gaps
 	slices.SortStableFunc(outcome.Gaps, func(a, b resolve.Gap) int { return cmp.Compare(a.Pos, b.Pos) })
-	for _, found := range outcome.Gaps[:min(len(outcome.Gaps), maxGaps)] {
+	firsts := map[resolve.Gap]int{}
+	for _, found := range outcome.Gaps {
 		gap := Gap{Reason: found.Reason, Action: n.ID, Subject: found.Subject, Detail: found.Detail}
+		key := resolve.Gap{Reason: gap.Reason, Subject: gap.Subject, Detail: gap.Detail}
+		if i, again := firsts[key]; again && gap.Reason == ColumnsUnavailable {
+			n.gaps[i].Count = max(n.gaps[i].Count, 1) + 1
+			continue
+		}
 		isSame := func(g Gap) bool { return g.Reason == gap.Reason && g.Detail == gap.Detail }
-		if slices.ContainsFunc(earlier, isSame) || n.Kind == dataform.Assertion && gap.Reason == ColumnsUnavailable {
+		if len(n.gaps)-len(earlier) == maxGaps || slices.ContainsFunc(earlier, isSame) ||
+			n.Kind == dataform.Assertion && gap.Reason == ColumnsUnavailable {
 			continue
 		}
 		gap.Position = j.position(found.Pos)
-		n.gaps = append(n.gaps, gap)
+		firsts[key], n.gaps = len(n.gaps), append(n.gaps, gap)
 	}
 }
 

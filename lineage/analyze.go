@@ -19,6 +19,7 @@ import (
 func Analyze(graph *dataform.Graph, catalog *schema.Catalog) *Result {
 	p := newProject(graph, catalog)
 	p.resolveAll()
+	p.useEvidence()
 
 	result := &Result{FormatVersion: FormatVersion, Actions: make([]Action, 0, len(p.nodes)), Routines: []Routine{}}
 	result.TableFlows = collect(p.nodes, func(n *node) *[]TableFlow { return &n.tableFlows })

@@ -147,17 +147,17 @@ func TestAStarOverAnUnknownTable(t *testing.T) {
 
 	r := lineage.Analyze(graph, nil)
 	wantLines(t, "flows", columnFlows(r),
-		"end:bigger <- mid:bigger", "end:colour <- mid:colour", "mid:bigger <- mystery:size",
-		"other:size <- mystery:size")
+		"end:bigger <- mid:bigger", "end:colour <- mid:colour", "mid:size <- mystery:size",
+		"mid:colour <- mystery:colour", "mid:bigger <- mystery:size", "other:size <- mystery:size")
 	wantLines(t, "gaps", gaps(r), "end UNKNOWN_COLUMN secret query:2:3", "mid COLUMNS_UNAVAILABLE mystery query:1:51")
-	wantLines(t, "one spelling", columns(t, r, "mystery"), "Size")
+	wantLines(t, "one spelling", columns(t, r, "mystery"), "Size", "colour")
 	wantLines(t, "unresolved", lines(findAction(t, r, "mid").Unresolved, show), "mid:*")
 	if !findTable(t, r, "mid").Partial {
 		t.Error("mid is not marked as partly known")
 	}
 
 	r = lineage.Analyze(graph, tables(t, "mid: colour STRING, secret STRING"))
-	wantLines(t, "with BigQuery's schema", columns(t, r, "mid"), "bigger", "colour STRING")
+	wantLines(t, "with BigQuery's schema", columns(t, r, "mid"), "bigger", "colour STRING", "Size")
 	if findTable(t, r, "mid").Partial {
 		t.Error("mid is still marked as partly known")
 	}
@@ -229,9 +229,9 @@ func TestRowFlowKinds(t *testing.T) {
 		JOIN d.u ON j = k WHERE n = 1 AND f GROUP BY ALL`),
 	), tables(t, "t: g INT64, v INT64, s INT64, w INT64, j INT64, f BOOL, unused INT64", "u: k INT64"))
 	wantLines(t, "row flows", lines(r.RowFlows, func(f lineage.RowFlow) string {
-		return show(f.From) + " " + string(f.Kind)
+		return strings.TrimSpace(show(f.From) + " " + string(f.Kind) + " " + f.To.Column)
 	}),
-		"t:f FILTER", "t:g GROUP_BY", "t:j JOIN", "t:s SORT", "t:w WINDOW", "u:k JOIN")
+		"t:f FILTER", "t:g GROUP_BY", "t:j JOIN", "t:w WINDOW", "u:k JOIN", "t:s SORT vs")
 }
 
 func TestRoutinesOfOtherActionsAndOfBigQueryAreSeenThrough(t *testing.T) {

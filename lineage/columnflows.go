@@ -45,6 +45,7 @@ func (n *node) addWrite(j *job, w *resolve.Write) {
 		flow := ColumnFlow{
 			From: Column(f.From), To: Column{w.Table, f.To}, Kind: Other, Action: n.ID,
 			Unlisted: aside || isQuery && f.Carried, Fieldwise: f.Fieldwise && !f.Exact,
+			Aggregated: f.Aggregated, OnlyTested: f.OnlyTested, Masked: f.Masked, Inferred: f.Inferred,
 		}
 		if f.Exact {
 			flow.Kind = ExactCopy
@@ -53,10 +54,13 @@ func (n *node) addWrite(j *job, w *resolve.Write) {
 	}
 	n.rowFlows = slices.Grow(n.rowFlows, len(w.RowFlows))
 	for _, f := range w.RowFlows {
-		n.rowFlows = append(n.rowFlows, RowFlow{Column(f.From), Column{Table: w.Table}, RowKind(f.Kind), n.ID})
+		n.rowFlows = append(n.rowFlows, RowFlow{Column(f.From), Column{w.Table, f.To}, RowKind(f.Kind), n.ID})
 	}
 	for _, path := range w.Unresolved {
 		n.Unresolved = append(n.Unresolved, Column{w.Table, path})
+	}
+	if w.RowsUnresolved {
+		n.Unresolved = append(n.Unresolved, Column{Table: w.Table})
 	}
 }
 

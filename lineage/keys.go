@@ -30,6 +30,7 @@ func (n *node) checkKeys(outcome *resolve.Outcome) {
 		j := &job{Script: resolve.Script{Stmts: googlesql.Parse(text), Text: text}, action: n.Source, parts: []part{key}}
 		found := resolve.Run(onlyTable{outcome.Tables[at]}, &j.Script)
 		found.Gaps = slices.DeleteFunc(found.Gaps, func(g resolve.Gap) bool { return g.Reason != UnknownColumn })
+		n.noteEvidence(found)
 		n.addGaps(j, found)
 	}
 }

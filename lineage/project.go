@@ -24,6 +24,10 @@ type project struct {
 	builders map[string]*node
 	// built holds the tables of the actions that are done.
 	built map[string]builtTable
+	// waves are the actions in the order that they were done.
+	waves [][]*node
+	// evidence is what SQL shows of the tables whose columns are not all known.
+	evidence map[string]resolve.Evidence
 	// routines are created by actions, and storedRoutines are BigQuery's.
 	routines, storedRoutines map[string]*resolve.Routine
 	// shards is every table that a wildcard could match, sorted.
@@ -54,11 +58,12 @@ func newProject(graph *dataform.Graph, catalog *schema.Catalog) *project {
 		byID:           make(map[string]*node, len(graph.Actions)),
 		builders:       make(map[string]*node, len(graph.Actions)),
 		built:          make(map[string]builtTable, len(graph.Actions)),
+		evidence:       map[string]resolve.Evidence{},
 		routines:       map[string]*resolve.Routine{},
 		storedRoutines: map[string]*resolve.Routine{},
 	}
 	for _, a := range graph.Actions {
-		p.nodes = append(p.nodes, newNode(a))
+		p.nodes = append(p.nodes, &node{Action: newAction(a)})
 	}
 	slices.SortStableFunc(p.nodes, func(a, b *node) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.File, b.File))
@@ -72,22 +77,24 @@ func newProject(graph *dataform.Graph, catalog *schema.Catalog) *project {
 		}
 	}
 	for _, n := range p.nodes {
-		p.noteDefinitions(n)
+		completes(func() { p.noteDefinitions(n) }) // a fault recurs when the action is resolved, and is its gap then
 	}
-	p.parseStoredRoutines()
+	for name, stored := range p.catalog.Routines {
+		completes(func() { p.parseStoredRoutine(name, stored) }) // otherwise its body is not known
+	}
 	p.shards = slices.AppendSeq(slices.Collect(maps.Keys(p.builders)), maps.Keys(p.catalog.Tables))
 	p.shards = sortedSet(p.shards)
 	return p
 }
 
-func newNode(a *dataform.Action) *node {
-	n := &node{Action: Action{
+func newAction(a *dataform.Action) Action {
+	action := Action{
 		ID: a.Target.String(), Kind: a.Kind, File: a.File, Description: a.Description, Disabled: a.Disabled, Source: a,
-	}}
-	if a.CanonicalTarget != a.Target && a.CanonicalTarget != (dataform.Target{}) {
-		n.CanonicalID = a.CanonicalTarget.String()
 	}
-	return n
+	if a.CanonicalTarget != a.Target && a.CanonicalTarget != (dataform.Target{}) {
+		action.CanonicalID = a.CanonicalTarget.String()
+	}
+	return action
 }
 
 // hasOutput reports whether the action's target is a table that it builds.
@@ -137,16 +144,14 @@ var routineKinds = [...]schema.RoutineKind{
 	googlesql.Procedure:     schema.Procedure,
 }
 
-func (p *project) parseStoredRoutines() {
-	for name, stored := range p.catalog.Routines {
-		if stored == nil {
-			continue
-		}
-		for _, stmt := range googlesql.Parse(stored.DDL) {
-			if def, ok := stmt.(*googlesql.CreateRoutine); ok {
-				project, _, _ := schema.SplitName(name)
-				p.storedRoutines[name] = &resolve.Routine{Def: def, Text: stored.DDL, Project: project}
-			}
+func (p *project) parseStoredRoutine(name string, stored *schema.Routine) {
+	if stored == nil {
+		return
+	}
+	for _, stmt := range googlesql.Parse(stored.DDL) {
+		if def, ok := stmt.(*googlesql.CreateRoutine); ok {
+			project, _, _ := schema.SplitName(name)
+			p.storedRoutines[name] = &resolve.Routine{Def: def, Text: stored.DDL, Project: project}
 		}
 	}
 }
@@ -169,5 +174,10 @@ func (p *project) table(name string) *resolve.Table {
 		t = resolve.Table{Type: stored.Type, Fields: stored.Fields}
 	}
 	t.Name = name
+	return p.withEvidence(t)
+}
+
+func (p *project) withEvidence(t resolve.Table) *resolve.Table {
+	t.Evidence = p.evidence[t.Name]
 	return &t
 }

@@ -51,7 +51,8 @@ type Action struct {
 	// Presumed are the names that none of the known columns in their scope has, and that
 	// were left to a table with no schema. A reference to a dropped column can hide here.
 	Presumed []Mention `json:"presumed,omitempty"`
-	// Unresolved are the written columns whose sources are not all known. A star stands for unknown columns.
+	// Unresolved are the written columns whose sources are not all known. A star stands
+	// for unknown columns, and a table with no column for what decides its rows.
 	Unresolved []Column `json:"unresolved,omitempty"`
 	// Incomplete marks an action that touches an object whose metadata could not be
 	// read. Lineage that it no longer shows may still be true.
@@ -180,6 +181,9 @@ type ColumnFlow struct {
 	// Fieldwise marks a value of unknown shape that is no exact copy, but is passed on
 	// whole, as by COALESCE or ANY_VALUE.
 	Fieldwise bool `json:"fieldwise,omitempty"`
+	// Inferred marks a column that a star takes from a table with no schema, and that is known only because
+	// other SQL names it. Such a flow can come or go with an edit to another action.
+	Inferred bool `json:"inferred,omitempty"`
 
 	// Each of the following holds on every path from From to To, and so never for an exact copy.
 
@@ -197,6 +201,7 @@ func (f *ColumnFlow) Merge(other *ColumnFlow) {
 		f.Kind, f.Fieldwise = Other, f.KeepsFields() && other.Fieldwise
 	}
 	f.Unlisted = f.Unlisted && other.Unlisted
+	f.Inferred = f.Inferred && other.Inferred
 	f.Aggregated = f.Aggregated && other.Aggregated
 	f.OnlyTested = f.OnlyTested && other.OnlyTested
 	f.Masked = f.Masked && other.Masked

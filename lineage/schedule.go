@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/dflineage/dflineage/lineage/resolve"
 )
 
 // ordering is a node's place in the schedule.
@@ -61,13 +63,21 @@ func (p *project) commit(wave []*node) (next []*node) {
 			n.waitFor(builder)
 		}
 	}
+	done, changed := make([]*node, 0, len(wave)), map[string]bool{}
+	altersChanged := func(t *resolve.Table) bool { return t.OnlyAltered && changed[t.Name] }
 	for _, n := range wave {
 		if len(n.tooEarlyFor) > 0 {
 			continue
 		}
-		n.done = true
+		// Of two actions that alter one table, the second must see what the first did.
+		if slices.ContainsFunc(n.tables, altersChanged) {
+			next = append(next, n)
+			continue
+		}
+		n.done, done = true, append(done, n)
+		p.publish(n)
 		for _, t := range n.tables {
-			p.built[t.Name] = builtTable{t, n}
+			changed[t.Name] = true
 		}
 		for _, waiter := range n.waiters {
 			if waiter.pending--; waiter.pending == 0 {
@@ -75,7 +85,14 @@ func (p *project) commit(wave []*node) (next []*node) {
 			}
 		}
 	}
+	p.waves = append(p.waves, done)
 	return next
+}
+
+func (p *project) publish(n *node) {
+	for _, t := range n.tables {
+		p.built[t.Name] = builtTable{t, n}
+	}
 }
 
 // breakCycle follows what a stuck action waits for until it comes round, and drops one

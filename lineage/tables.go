@@ -54,19 +54,7 @@ func (p *project) describeTables(result *Result, names []string) {
 		}
 	}
 	if len(open) > 0 {
-		for i := range result.ColumnFlows {
-			open.list(&result.ColumnFlows[i].From)
-			open.list(&result.ColumnFlows[i].To)
-		}
-		for i := range result.RowFlows {
-			open.list(&result.RowFlows[i].From)
-			open.list(&result.RowFlows[i].To)
-		}
-		for _, action := range result.Actions {
-			for i := range action.Checks {
-				open.list(&action.Checks[i])
-			}
-		}
+		open.listAll(result)
 	}
 	for i := range result.Tables {
 		p.describeColumns(&result.Tables[i])
@@ -160,8 +148,31 @@ func (t *openTable) index(prefix string, fields []schema.Field) {
 	}
 }
 
+// listAll lists the columns that SQL names, and then those that are only inferred.
+func (tables openTables) listAll(result *Result) {
+	listFlows := func(inferred bool) {
+		for i := range result.ColumnFlows {
+			if f := &result.ColumnFlows[i]; f.Inferred == inferred {
+				tables.list(&f.From, inferred)
+				tables.list(&f.To, inferred)
+			}
+		}
+	}
+	listFlows(false)
+	for i := range result.RowFlows {
+		tables.list(&result.RowFlows[i].From, false)
+		tables.list(&result.RowFlows[i].To, false)
+	}
+	for _, action := range result.Actions {
+		for i := range action.Checks {
+			tables.list(&action.Checks[i], false)
+		}
+	}
+	listFlows(true)
+}
+
 // list adds a column to its table if need be, and gives it the spelling that is listed there.
-func (tables openTables) list(c *Column) {
+func (tables openTables) list(c *Column, inferred bool) {
 	t := tables[c.Table]
 	if t == nil || c.Column == "" || schema.IsPseudoColumn(c.Column) {
 		return
@@ -173,7 +184,7 @@ func (tables openTables) list(c *Column) {
 		at, listed := t.positions[path]
 		if !listed || at >= len(*fields) { // a quoted name with a dot in it has the path of another
 			at = len(*fields)
-			*fields = append(*fields, schema.Field{Name: name, Partial: true})
+			*fields = append(*fields, schema.Field{Name: name, Partial: true, Inferred: inferred})
 			t.positions[path] = at
 		}
 		names[i], fields = (*fields)[at].Name, &(*fields)[at].Fields

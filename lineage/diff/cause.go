@@ -123,7 +123,7 @@ func (s *side) columnsUsedBy(action *lineage.Action) map[lineage.Column]bool {
 	for _, column := range action.Checks {
 		used[folded(column)] = true
 	}
-	for _, f := range s.columnFlowsBy[action.ID] {
+	for _, f := range stated(s.columnFlowsBy[action.ID]) {
 		used[folded(f.From)] = true
 	}
 	for _, f := range s.rowFlowsBy[action.ID] {

@@ -31,8 +31,13 @@ func (s *side) columnsOf(name string) *columnSet {
 	}
 	table := cmp.Or(s.tables[name], &lineage.Table{})
 	set := &columnSet{byPath: make(map[string]*column, len(table.Columns)), open: table.Partial}
-	flows := groupBy(s.columnFlows[name], func(f *lineage.ColumnFlow) string { return strings.ToLower(f.To.Column) })
+	flows := groupBy(stated(s.columnFlows[name]), func(f *lineage.ColumnFlow) string {
+		return strings.ToLower(f.To.Column)
+	})
 	for path, field := range schema.Walk(table.Columns) {
+		if field.Inferred {
+			continue
+		}
 		key := strings.ToLower(path)
 		guessed := field.Partial && len(flows[key]) == 0 && set.mayHide(key)
 		set.order = append(set.order, key)
@@ -40,6 +45,15 @@ func (s *side) columnsOf(name string) *columnSet {
 	}
 	s.columns[name] = set
 	return set
+}
+
+// stated leaves out the inferred flows. A reader that names a removed column would otherwise vouch for it.
+func stated(flows []lineage.ColumnFlow) []lineage.ColumnFlow {
+	isInferred := func(f lineage.ColumnFlow) bool { return f.Inferred }
+	if !slices.ContainsFunc(flows, isInferred) {
+		return flows
+	}
+	return slices.DeleteFunc(slices.Clone(flows), isInferred)
 }
 
 // mayHide reports whether the table could have a column that it does not list.
@@ -68,7 +82,8 @@ func (c *column) typeName() string {
 }
 
 func (c *comparison) compareColumns(t *Table) (changes []Column) {
-	flows := compareFlows(c.before.columnFlows[t.Name], c.after.columnFlows[t.Name], func(f lineage.ColumnFlow) Flow {
+	old, current := stated(c.before.columnFlows[t.Name]), stated(c.after.columnFlows[t.Name])
+	flows := compareFlows(old, current, func(f lineage.ColumnFlow) Flow {
 		return Flow{From: f.From, To: f.To, Kind: string(f.Kind)}
 	})
 	if t.Change == Changed && len(flows) == 0 && sameColumns(c.before.tables[t.Name], c.after.tables[t.Name]) {

@@ -92,11 +92,12 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 
 	table := &Table{Name: t.Name, Type: typ, Fields: r.describe(columns, 0)}
 	if len(columns.rests) > 0 {
-		table.MayHave = mayHaveAny(columns)
+		table.MayHave, table.placed = mayHaveAny(columns), columns.knownPrefix()
 	}
+	table.stars = r.starsOf(columns, "")
 	switch {
 	case keep && len(t.Fields) > 0:
-		table.Fields, table.MayHave = unite(t.Fields, table.Fields), t.MayHave
+		table.Fields, table.MayHave, table.placed, table.stars = unite(t.Fields, table.Fields), t.MayHave, t.placed, t.stars
 	case table.MayHave != nil:
 		// BigQuery knows what a star over an unknown table hides.
 		hidden := slices.DeleteFunc(slices.Clone(t.Fields), func(f schema.Field) bool { return !table.MayHave(f.Name) })
@@ -220,8 +221,13 @@ func (r *resolver) describe(columns *record, depth int) []schema.Field {
 }
 
 func (r *resolver) redefine(t *storedTable, table *Table) {
-	r.spend(len(r.out.Tables))
-	r.out.Tables = append(slices.DeleteFunc(r.out.Tables, func(old *Table) bool { return old == t.Table }), table)
+	if t.outAt == 0 {
+		r.out.Tables = append(r.out.Tables, nil)
+		t.outAt = len(r.out.Tables)
+	} else {
+		table.Reshaped = true
+	}
+	r.out.Tables[t.outAt-1], table.Evidence = table, t.Evidence
 	t.Table, t.row = table, nil
 	delete(r.dropped, t.Name)
 }

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -24,8 +25,11 @@ func (r *resolver) finish() {
 	for i := range r.writes {
 		w := &r.writes[i]
 		w.Flows = make([]Flow, 0, len(w.row.record.columns)*3/2)
+		r.rowRoots = append(r.rowRoots[:0], w.rows)
 		r.columnFlows(&w.Write, "", w.row.record)
-		r.rowFlows(w)
+		r.rowFlows(&w.Write, "", r.rowRoots)
+		slices.Sort(w.Inputs)
+		w.Inputs = slices.Compact(w.Inputs)
 		r.out.Writes = append(r.out.Writes, w.Write)
 	}
 	if len(r.named) > 0 {
@@ -36,38 +40,54 @@ func (r *resolver) finish() {
 	}
 }
 
-// mark holds the ways in which a walk has reached a node, one bit each.
-type mark struct {
-	walk uint32
-	ways uint16
-}
+// way is what a path through the graph has done to a value, one bit for each thing.
+type way uint8
 
-// A value arrives in one of eight ways: as it is or altered, directly or through a variable,
-// and, if its shape is unknown, with any fields that it has kept apart or mixed.
 const (
-	altered  = 1
-	indirect = 2
-	mixed    = 4
-
-	alteredWays = 0b1010_1010
-	directWays  = 0b0011_0011
-	mixedWays   = 0b1111_0000
+	altered     way = 1 << iota
+	indirect        // it went through a variable or a temporary table
+	mixed           // its shape is unknown, and any fields that it has were not kept apart
+	aggregation     // it was gathered from many rows
+	condition       // it was only tested
+	concealed       // it cannot be read from the result
 )
 
-// walker visits each node at most once per way, without recursion, as the graph may be very deep.
+// ways holds what each role adds to a path.
+var ways = [rows]way{
+	carried:    indirect,
+	computed:   altered,
+	aggregates: altered | aggregation,
+	counts:     altered | aggregation | concealed,
+	masks:      altered | concealed,
+	tests:      altered | condition | concealed,
+}
+
+// mark holds the bits that some path of a walk had on reaching a node, and those that some path lacked.
+type mark struct {
+	walk         uint32
+	had, lacking way
+}
+
+func (m mark) always(w way) bool { return m.lacking&w == 0 }
+func (m mark) never(w way) bool  { return m.had&w == 0 }
+
+// walker visits a node again only by a path that changes its mark. It does not recurse, as the graph may be very deep.
 type walker struct {
 	walks uint32
 	stack []step
-	found []*value
+	// found and deciders are where the last walk of a value ended: at stored columns, and at what decides rows.
+	found, deciders []*value
+	// rowRoots is what decides the rows of the write in hand.
+	rowRoots []*value
 }
 
 type step struct {
 	value *value
-	way   uint8
+	way   way
 }
 
 // walk visits what the roots depend on. visit returns the way on to a node's inputs, or false to stop there.
-func (r *resolver) walk(visit func(v *value, way uint8, first bool) (uint8, bool), roots ...*value) {
+func (r *resolver) walk(visit func(v *value, by way, first bool) (way, bool), roots ...*value) {
 	r.walks++
 	r.stack = r.stack[:0]
 	for _, root := range roots {
@@ -80,21 +100,23 @@ func (r *resolver) walk(visit func(v *value, way uint8, first bool) (uint8, bool
 		v, first := at.value, at.value.walk != r.walks
 		if first {
 			v.mark = mark{walk: r.walks}
-		} else if v.ways&(1<<at.way) != 0 {
+		}
+		before := v.mark
+		v.had, v.lacking = v.had|at.way, v.lacking|^at.way
+		if v.mark == before {
 			continue
 		}
-		v.ways |= 1 << at.way
-		way, onward := visit(v, at.way, first)
+		by, onward := visit(v, at.way, first)
 		if !onward {
 			continue
 		}
 		for _, in := range v.inputs {
-			r.stack = append(r.stack, step{in, way})
+			r.stack = append(r.stack, step{in, by})
 		}
 		if v.record != nil {
 			for _, c := range v.record.columns {
 				if c.rest == nil {
-					r.stack = append(r.stack, step{c.value, way})
+					r.stack = append(r.stack, step{c.value, by})
 				}
 			}
 		}
@@ -118,23 +140,22 @@ func (r *resolver) isComplete(v *value) bool {
 
 // sourcesOf returns the stored columns that a value comes from, in order. They are valid until the next walk.
 func (r *resolver) sourcesOf(root *value) (sources []*value, complete bool) {
-	r.found, complete = r.found[:0], true
-	r.walk(func(v *value, way uint8, first bool) (uint8, bool) {
+	r.found, r.deciders, complete = r.found[:0], r.deciders[:0], true
+	r.walk(func(v *value, by way, first bool) (way, bool) {
 		complete = r.isComplete(v) && complete
-		switch v.role {
-		case stored:
-			if first && v.source.Column != "" {
-				r.found = append(r.found, v)
+		switch {
+		case v.role >= rows:
+			if first {
+				r.deciders = append(r.deciders, v)
 			}
-		case computed:
-			way |= altered
-		case carried:
-			way |= indirect
+			return by, false
+		case v.role == stored && first && v.source.Column != "":
+			r.found = append(r.found, v)
 		}
 		if root.open && !v.open {
-			way |= mixed
+			by |= mixed
 		}
-		return way, v.role < rows
+		return by | ways[v.role], true
 	}, root)
 	slices.SortFunc(r.found, func(a, b *value) int { return compareColumns(a.source, b.source) })
 	return r.found, complete
@@ -156,7 +177,8 @@ func (r *resolver) columnFlows(w *Write, prefix string, columns *record) {
 		switch {
 		case c.rest != nil:
 			r.report(c.rest.gap)
-			w.Unresolved = append(w.Unresolved, prefix+"*")
+			w.Unresolved = append(w.Unresolved, prefix+AnyColumn)
+			r.inferFlows(w, prefix, c, columns)
 		case c.name == "":
 		case c.value.record != nil:
 			r.columnFlows(w, path+".", c.value.record)
@@ -168,36 +190,50 @@ func (r *resolver) columnFlows(w *Write, prefix string, columns *record) {
 
 func (r *resolver) leafFlows(w *Write, path string, leaf *value) {
 	sources, complete := r.sourcesOf(leaf)
-	if !complete {
-		w.Unresolved = append(w.Unresolved, path)
-	}
-	r.spend(len(sources) * nodeCost)
+	r.spend(len(sources) * flowCost)
 	for _, v := range sources {
 		if v.source.Table != w.Table || !sameName(v.source.Column, path) {
 			w.Flows = append(w.Flows, Flow{
-				From: v.source, To: path, Exact: v.ways&alteredWays == 0, Carried: v.ways&directWays == 0,
-				Fieldwise: leaf.open && v.open && v.ways&mixedWays == 0,
+				From: v.source, To: path, Exact: v.never(altered), Carried: v.always(indirect),
+				Fieldwise:  leaf.open && v.open && v.never(mixed),
+				Aggregated: v.always(aggregation), OnlyTested: v.always(condition), Masked: v.always(concealed),
 			})
 		}
 	}
+	if len(r.deciders) > 0 {
+		complete = r.rowFlows(w, path, r.deciders) && complete
+	}
+	if !complete {
+		w.Unresolved = append(w.Unresolved, path)
+	}
 }
 
-// rowFlows walks everything that a write depends on. The way to a node is the innermost clause that it steers.
-func (r *resolver) rowFlows(w *write) {
-	r.walk(func(v *value, way uint8, first bool) (uint8, bool) {
-		steers := way != 0
-		if steers {
-			r.isComplete(v)
+// rowFlows adds what decides one written column, or with no name the rows, and reports whether all of it is
+// known. The way to a node is one bit, for the innermost clause that it steers.
+func (r *resolver) rowFlows(w *Write, to string, roots []*value) (complete bool) {
+	complete = true
+	r.walk(func(v *value, clause way, first bool) (way, bool) {
+		if clause != 0 {
+			complete = r.isComplete(v) && complete
 		}
 		switch {
+		case v.role == iterates && to != "":
+			r.rowRoots = append(r.rowRoots, v)
+			return 0, false
+		case v.role >= filters:
+			return 1 << (v.role - filters), true
 		case v.role >= rows:
-			return uint8(v.role - rows), true
+			return 0, true
 		case v.source.Table == w.Table:
 		case v.role == reading && first:
 			w.Inputs = append(w.Inputs, v.source.Table)
-		case v.role == stored && steers && v.source.Column != "":
-			w.RowFlows = append(w.RowFlows, RowFlow{From: v.source, Kind: rowKinds[rows+role(way)]})
+		case v.role == stored && clause != 0 && v.source.Column != "":
+			r.spend(flowCost)
+			kind := rowKinds[filters+role(bits.TrailingZeros8(uint8(clause)))]
+			w.RowFlows = append(w.RowFlows, RowFlow{From: v.source, To: to, Kind: kind})
 		}
-		return way, true
-	}, w.row, w.rows)
+		return clause, true
+	}, roots...)
+	w.RowsUnresolved = w.RowsUnresolved || to == "" && !complete
+	return complete
 }

@@ -11,7 +11,7 @@ func (r *resolver) loop(stmt *googlesql.Loop) {
 	r.within(e, func() {
 		if stmt.Query != nil {
 			rel := r.query(stmt.Query, nil)
-			r.declare(stmt.Row.Name, r.blend(carried, r.withReads(rel.rows), rel.row))
+			r.declare(stmt.Row.Name, r.blend(carried, r.node(iterates, r.withReads(rel.rows)), rel.row))
 		}
 		steady := r.steadySlots(stmt.Body)
 		for slot, v := range r.state.slots {

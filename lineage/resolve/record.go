@@ -204,25 +204,24 @@ func (r *resolver) member(rec *record, name string) (*value, match) {
 			continue
 		}
 		switch v := r.reach(c.value, name); {
+		case v.exists && how == certain && v != found:
+			return nil, contested
 		case v.exists: // had another table the name too, BigQuery would refuse it
-			return v, certain
+			found, how = v, certain
 		case how == absent:
 			found, how = v, presumed
-		case found != nil && !alike(found, v):
+		case how == presumed && !alike(found, v):
 			found, how = nil, contested
 		}
+	}
+	if how == contested {
+		r.doubt(name)
 	}
 	return found, how
 }
 
 // alike reports whether it makes no difference which of two values a name stands for.
 func alike(a, b *value) bool { return a == b || a.role == metadata && b.role == metadata }
-
-// confirm notes that a name which could only be v has been used.
-func confirm(v *value) *value {
-	v.exists = v.exists || v.open && v.role != unknown && v.role != metadata && v.depth > 0
-	return v
-}
 
 // column returns the value of a name that the record must have.
 func (r *resolver) column(rec *record, name googlesql.Ident) *value {
@@ -231,7 +230,7 @@ func (r *resolver) column(rec *record, name googlesql.Ident) *value {
 	if v == nil {
 		return r.unmatched(name, how)
 	}
-	return confirm(v)
+	return r.confirm(v)
 }
 
 func (rec *record) hasKnown() bool { return len(rec.columns) > len(rec.rests) }

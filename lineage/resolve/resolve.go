@@ -33,6 +33,14 @@ type Table struct {
 	MayHave func(name string) bool
 	// OnlyAltered marks a table in [Outcome.Tables] that the script changed and did not create.
 	OnlyAltered bool
+	// Reshaped marks one there that the script took a column from, or created twice.
+	Reshaped bool
+	// Evidence is what other SQL shows of the columns and fields that are not listed.
+	Evidence Evidence
+
+	// placed is how many of an open table's Fields are known to come first, and stars is where the others come from.
+	placed int
+	stars  []star
 }
 
 // AnyName is the [Table.MayHave] of a table that may have any column.
@@ -40,6 +48,8 @@ func AnyName(string) bool { return true }
 
 // Script is what one BigQuery job runs.
 type Script struct {
+	// Name tells the script from others in [Evidence].
+	Name  string
 	Stmts []googlesql.Stmt
 	Text  string
 	// Project is the project of two-part names.
@@ -69,6 +79,10 @@ type Outcome struct {
 	// Presumed are the names that no known column has, though some were in scope,
 	// and that were therefore left to a table with no schema.
 	Presumed []googlesql.Ident
+	// Attested are the columns of tables with no schema that the script names beyond doubt.
+	Attested []Column
+	// Doubted are the names that more [Evidence] could settle, with [AnyColumn] for a star.
+	Doubted []string
 	// Dynamic holds the position of each EXECUTE IMMEDIATE.
 	Dynamic []googlesql.Pos
 	Gaps    []Gap
@@ -76,6 +90,9 @@ type Outcome struct {
 	// UnknownFunctions are the calls of names that could only be built-in, and are not known to be.
 	UnknownFunctions []UnknownFunction
 }
+
+// AnyColumn stands for the columns that are not known.
+const AnyColumn = "*"
 
 // Read is a stored table, or a model, that a statement reads.
 type Read struct {
@@ -94,6 +111,10 @@ type Write struct {
 	RowFlows []RowFlow
 	// Unresolved are the written columns whose sources are not all known.
 	Unresolved []string
+	// RowsUnresolved says the same of what decides its rows.
+	RowsUnresolved bool
+	// Inferred are the columns that only [Evidence] shows a star to write.
+	Inferred []string
 }
 
 // Column is a leaf of a stored table.
@@ -108,11 +129,18 @@ type Flow struct {
 	Carried bool
 	// Fieldwise marks a value of unknown shape that is passed on with its fields apart.
 	Fieldwise bool
+	// Each of these holds on every path: the value passes an aggregate function; it is only compared
+	// or chosen by; it is counted, hashed, encrypted or only tested.
+	Aggregated, OnlyTested, Masked bool
+	// Inferred marks a flow into one of [Write.Inferred].
+	Inferred bool
 }
 
 // RowFlow says that a column decides the rows that are written.
 type RowFlow struct {
 	From Column
+	// To is the one written column that it decides, or empty if it decides which rows there are.
+	To string
 	// Kind is FILTER, JOIN, GROUP_BY, SORT or WINDOW.
 	Kind string
 }
@@ -144,9 +172,7 @@ func Run(env Env, script *Script) *Outcome {
 	defer memory.recycle()
 	r := newResolver(env, script, memory)
 	if exceeded := r.withinBudget(r.run); exceeded != nil {
-		r = newResolver(env, script, memory)
-		r.unparsed(&googlesql.Bad{Span: googlesql.Span{End: googlesql.Pos(len(script.Text))}, Err: exceeded})
-		r.finish()
+		return runTokens(env, script, exceeded)
 	}
 	return new(r.out)
 }
@@ -157,7 +183,7 @@ type resolver struct {
 	script *Script
 	out    Outcome
 	*arena
-	budget
+	*budget
 	frame
 	walker
 	state state
@@ -185,6 +211,7 @@ type resolver struct {
 func newResolver(env Env, script *Script, memory *arena) *resolver {
 	return &resolver{
 		arena:   memory,
+		budget:  new(budget),
 		env:     env,
 		script:  script,
 		frame:   frame{text: script.Text, project: script.Project, site: ownText},

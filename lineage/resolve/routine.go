@@ -105,7 +105,6 @@ func (r *resolver) check(routine *Routine) {
 			trial.block(routine.Def.Block)
 		}
 	})
-	r.spent = trial.spent
 	for _, gap := range trial.out.Gaps {
 		if gap.Reason == UnknownColumn || gap.Reason == SyntaxError || gap.Reason == LimitExceeded {
 			r.report(&gap)

@@ -147,8 +147,7 @@ func (s *scope) note(name googlesql.Ident) {
 // innermost scope outwards, a range variable comes before a column, and a column
 // before a variable.
 func (r *resolver) lookup(name, field googlesql.Ident, from *scope) *value {
-	var presumption *value // what the name is if an open table has it
-	how, besideKnown := absent, false
+	var so candidate
 	for s := from; s != nil; s = s.outer {
 		r.spend(1)
 		if s.aliases {
@@ -170,33 +169,64 @@ func (r *resolver) lookup(name, field googlesql.Ident, from *scope) *value {
 				return pseudo
 			}
 		}
-		besideKnown = besideKnown || s.columns.hasKnown()
+		so.besideKnown = so.besideKnown || s.columns.hasKnown()
 		if found == absent {
 			continue
 		}
 		s.note(name)
-		switch {
-		case how == absent:
-			presumption, how = v, found
-		case presumption != nil && presumption.role != metadata && v != presumption:
-			presumption, how = nil, contested
-		}
+		r.weigh(&so, name.Name, v, found, s)
 		if found == certain || found == ambiguous {
-			if presumption == nil {
-				return r.unmatched(name, how)
+			if so.value == nil {
+				return r.unmatched(name, so.how)
 			}
-			return r.field(presumption, field)
+			return r.field(so.value, field)
 		}
 	}
 	// That a name was declared is better evidence than that an open table might have it.
 	if v := r.variable(name.Name); v != nil {
 		return r.field(r.current(v), field)
 	}
-	r.notePresumed(name, how, besideKnown)
-	if presumption == nil {
-		return r.unmatched(name, how)
+	r.notePresumed(name, so.how, so.besideKnown || so.hasRival)
+	switch {
+	case so.value == nil:
+		return r.unmatched(name, so.how)
+	case !so.hasRival:
+		r.confirm(so.value)
 	}
-	return r.field(confirm(presumption), field)
+	return r.field(so.value, field)
+}
+
+// candidate is what a name stands for, going by the scopes that have been searched so far.
+type candidate struct {
+	// value is nil unless how is certain or presumed.
+	value *value
+	how   match
+	// in is the scope that value is from.
+	in *scope
+	// besideKnown says that one of the scopes had known columns.
+	besideKnown bool
+	// hasRival says that value is only presumed over what an outer table might have.
+	hasRival bool
+}
+
+// weigh takes in what the next scope outwards has of a name.
+func (r *resolver) weigh(so *candidate, name string, v *value, found match, s *scope) {
+	isKnown := found == certain || found == ambiguous
+	switch {
+	case so.how == absent:
+		so.value, so.how, so.in = v, found, s
+	case so.value == nil || so.value == v:
+	case so.value.role == metadata:
+		if isKnown && !isMetadataColumn(name) {
+			so.value, so.how = v, found
+		}
+	case !isKnown && r.isPairField(name, so.value, so.in):
+		so.hasRival = true
+		r.doubt(name)
+	default:
+		so.value, so.how = nil, contested
+		r.doubt(name)
+	}
 }
 
 // aliased returns the select-list item of that name, unless the name qualifies a column of the FROM clause.
@@ -231,7 +261,7 @@ func (r *resolver) field(v *value, name googlesql.Ident) *value {
 	case v.record != nil:
 		return r.column(v.record, name)
 	case v.open:
-		return confirm(r.reach(v, name.Name))
+		return r.confirm(r.reach(v, name.Name))
 	case v.typ == jsonType || v.typ == "" || v.typ == nullType:
 		return r.scalar(v.typ, v)
 	}

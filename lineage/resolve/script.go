@@ -98,40 +98,6 @@ func (r *resolver) output(span googlesql.Span) *storedTable {
 	return r.storedNamed(out.Table)
 }
 
-// unparsed reports a broken statement, keeps the tables that its tokens show, and forgets what it may replace.
-func (r *resolver) unparsed(stmt *googlesql.Bad) {
-	reason := SyntaxError
-	if stmt.Err.Limit {
-		reason = LimitExceeded
-	}
-	r.report(r.newGap(reason, stmt.Err.Pos, "", "%s", stmt.Err.Message))
-
-	sql := r.text[stmt.Start:stmt.End]
-	for _, name := range googlesql.VariableMentions(sql) {
-		v := r.variable(name.Name)
-		if v == nil {
-			v = r.declare(name.Name, r.unknown(nil))
-		}
-		r.assign(v, r.unknown(nil))
-	}
-	reads, writes := googlesql.TableMentions(sql)
-	for _, path := range reads {
-		if t := r.storedTable(path); t != nil && !isMetadata(path) {
-			r.read(t.Name)
-		}
-	}
-	for _, path := range writes {
-		if temporaryName(path) != "" {
-			r.createTemporary(path, r.unknownRelation(nil), false)
-		} else if t := r.storedTable(path); t != nil {
-			r.write(t, r.unknownRelation(nil).row, nil)
-		}
-	}
-	if t := r.output(stmt.Span); t != nil {
-		r.create(t, "", r.unknownRelation(nil), true)
-	}
-}
-
 func (r *resolver) declareStmt(stmt *googlesql.Declare) {
 	initial := r.expr(stmt.Value, nil)
 	shape := initial

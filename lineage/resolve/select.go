@@ -102,9 +102,12 @@ func (r *resolver) starOperand(e googlesql.Expr, s *scope) *value {
 // excluded checks that the columns have each of the names, and returns a test for them.
 func (r *resolver) excluded(columns *record, names []googlesql.Ident) func(string) bool {
 	for _, name := range names {
-		_, how := r.member(columns, name.Name)
-		if r.notePresumed(name, how, columns.hasKnown()); how == absent {
+		v, how := r.member(columns, name.Name)
+		switch r.notePresumed(name, how, columns.hasKnown()); how {
+		case absent:
 			r.unmatched(name, absent)
+		case presumed:
+			r.confirm(v)
 		}
 	}
 	return among(names)

@@ -14,6 +14,7 @@ type storedTable struct {
 	*Table
 	// row and unlisted are made when first needed. unlisted is an open value, for pseudo-columns and unknown ones.
 	row, unlisted *value
+	outAt         int
 }
 
 func (t *storedTable) dataset() string {
@@ -93,6 +94,17 @@ func IsMetadata(name string) bool {
 	return false
 }
 
+// metadataColumns are the columns that many INFORMATION_SCHEMA views share. Any other name that
+// an outer table is known to have is taken for that table's.
+var metadataColumns = strings.Fields(`table_catalog table_schema table_name table_type column_name field_path data_type
+	ordinal_position is_nullable catalog_name schema_name routine_catalog routine_schema routine_name option_name
+	option_type option_value partition_id total_rows total_logical_bytes total_billable_bytes last_modified_time
+	creation_time project_id project_number dataset_id table_id job_id job_type user_email row_count size_bytes ddl`)
+
+func isMetadataColumn(name string) bool {
+	return slices.Contains(metadataColumns, strings.ToLower(name))
+}
+
 func isMetadata(path googlesql.Path) bool {
 	return slices.ContainsFunc(path, func(part googlesql.Ident) bool { return IsMetadata(part.Name) })
 }
@@ -151,7 +163,15 @@ func (r *resolver) storedRow(t *storedTable, pos googlesql.Pos) *value {
 		fields := r.sources(t.Name, "", t.Fields, pos)
 		if t.MayHave != nil {
 			gap := r.newGap(ColumnsUnavailable, pos, t.Name, "the columns of %s are not known", t.Name)
-			fields.add(column{value: r.unlisted(t), rest: &rest{mayHave: t.MayHave, gap: gap}})
+			others := column{value: r.unlisted(t), rest: &rest{mayHave: t.MayHave, gap: gap}}
+			if t.placed < len(t.Fields) {
+				known := fields.columns
+				fields = r.newRecord(len(known) + 2)
+				fields.add(known[:t.placed]...)
+				fields.add(column{value: others.value, rest: others.rest.without(AnyName)})
+				fields.add(known[t.placed:]...)
+			}
+			fields.add(others)
 		}
 		t.row = r.recordValue(fields)
 	}

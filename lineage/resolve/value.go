@@ -3,7 +3,6 @@ package resolve
 import (
 	"cmp"
 	"slices"
-	"strings"
 )
 
 // value is a node of the graph: an expression's result, or a part of one. It is a
@@ -40,16 +39,21 @@ type rare struct {
 type role uint8
 
 const (
-	copied   role = iota // passes them on as they are
-	carried              // the same, from one statement to another
-	computed             // makes a new value of them
-	stored               // has none: it is the column in source
-	unknown              // has some that could not be resolved
-	metadata             // has none: it is from INFORMATION_SCHEMA, which gives neither flows nor gaps
-	reading              // has none: it marks a read of the table in source
+	copied     role = iota // passes them on as they are
+	carried                // the same, from one statement to another
+	computed               // makes a new value of them
+	aggregates             // the same, from many rows
+	counts                 // the same, and the result does not show them
+	masks                  // makes a value that does not show them, such as a hash
+	tests                  // only compares them, or chooses by them
+	stored                 // has none: it is the column in source
+	unknown                // has some that could not be resolved
+	metadata               // has none: it is from INFORMATION_SCHEMA, which gives neither flows nor gaps
+	reading                // has none: it marks a read of the table in source
 
 	// The roles from here on give no value, but decide rows.
-	rows // gathers the others
+	rows     // gathers the others
+	iterates // the same, for a FOR loop: it decides the rows of a write, whichever column uses it
 	filters
 	joins
 	groups
@@ -222,7 +226,7 @@ func (r *resolver) reach(v *value, name string) *value {
 	field := r.node(v.role, v.inputs...)
 	field.open, field.depth = true, v.depth+1
 	if v.role == stored {
-		field.source = Column{v.source.Table, strings.TrimPrefix(v.source.Column+"."+name, ".")}
+		field.source = Column{v.source.Table, joinNames(v.source.Column, name)}
 	}
 	// Remembered first, as the inputs may lead back here.
 	v.rare.fields.add(column{name: name, value: field})
@@ -231,6 +235,7 @@ func (r *resolver) reach(v *value, name string) *value {
 	for i, in := range field.inputs {
 		field.inputs[i] = r.reach(in, name)
 	}
+	field.exists = r.isAttested(field)
 	return field
 }
 

@@ -18,6 +18,8 @@ type Field struct {
 	PolicyTags *PolicyTags `json:"policyTags,omitempty"`
 	// Partial marks an inferred column that may have fields which are not listed.
 	Partial bool `json:"partial,omitempty"`
+	// Inferred marks one that no SQL names on this table. A star shares it with a table on which some does.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
 // PolicyTags restrict who may read a field.

@@ -221,7 +221,8 @@ func TestGaps(t *testing.T) {
 		}
 		return actions
 	}
-	equal(t, gaps("b:x", up), []string{"p.d.a"})
+	equal(t, gaps("b:x", up), nil)
+	equal(t, gaps("a:unnamed", up), []string{"p.d.a"})
 	equal(t, gaps("ext:anything", down), []string{"p.d.a"})
 	equal(t, gaps("b:one", up), nil)
 	equal(t, gaps("b", up), nil)
