@@ -72,17 +72,18 @@ func collect[T any](nodes []*node, list func(*node) *[]T) []T {
 	return all
 }
 
-// compilationGaps leaves out Dataform's messages, which may quote SQL.
+// compilationGaps gives each error a gap whose subject is the file at fault: its own, or its cause.
 func compilationGaps(graph *dataform.Graph) []Gap {
 	gaps := make([]Gap, len(graph.Errors))
 	for i, e := range graph.Errors {
 		where := cmp.Or(e.File, e.Action, "the project")
 		gaps[i] = Gap{
-			Reason: CompilationErrors, Action: e.Action, Subject: e.File,
-			Detail: fmt.Sprintf("Dataform could not compile %s", where),
+			Reason: CompilationErrors, Action: e.Action, Subject: cmp.Or(e.Cause, e.File), Message: e.Message,
+			Position: Position{File: e.File, Line: e.Place.Line, Column: e.Place.Column},
+			Detail:   fmt.Sprintf("Dataform could not compile %s", where),
 		}
 	}
-	slices.SortFunc(gaps, func(a, b Gap) int {
+	slices.SortStableFunc(gaps, func(a, b Gap) int {
 		return cmp.Or(cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Action, b.Action))
 	})
 	return gaps

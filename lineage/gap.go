@@ -11,6 +11,8 @@ type Gap struct {
 	// Subject is the table, dependency or unresolved name that the gap is about.
 	Subject string `json:"subject,omitempty"`
 	Position
+	// Message is Dataform's own, for a compilation error. It may quote SQL, and so is never stored.
+	Message string `json:"-"`
 	// Count is how many places in the action have this gap, if several do. Position is the first.
 	Count int `json:"count,omitempty"`
 }

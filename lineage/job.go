@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/googlesql"
@@ -16,6 +17,8 @@ type job struct {
 	resolve.Script
 	action *dataform.Action
 	parts  []part
+	// mappings holds the *sqlx.Mapping of each part that a position was asked in, by its index.
+	mappings sync.Map
 }
 
 // part is one SQL text of a compiled action, and where it stands in its job.

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/sqlx"
 )
 
 // Position is a place in a project. Lines and columns count from 1, and columns count characters.
@@ -50,6 +54,49 @@ func (j *job) position(pos googlesql.Pos) Position {
 		i--
 	}
 	pt := j.parts[i]
-	line, column := googlesql.LineColumn(pt.sql, min(max(pos, pt.Start), pt.End)-pt.Start)
-	return Position{File: j.action.File, Part: pt.name, Line: line, Column: column}
+	offset := min(max(pos, pt.Start), pt.End) - pt.Start
+	compiled := Position{Part: pt.name}
+	compiled.Line, compiled.Column = googlesql.LineColumn(pt.sql, offset)
+	if j.action.SourceFile == nil {
+		compiled.File = j.action.File
+		return compiled
+	}
+
+	place, isVerbatim := j.placeInFile(i, int(offset))
+	position := Position{File: j.action.File, Line: place.Line, Column: place.Column}
+	if !isVerbatim {
+		position.Compiled = &compiled
+	}
+	return position
+}
+
+var blocks = map[string]sqlx.Block{
+	"query": sqlx.Body, "incrementalQuery": sqlx.Body, "queries": sqlx.Body,
+	"preOps": sqlx.PreOperations, "incrementalPreOps": sqlx.PreOperations,
+	"postOps": sqlx.PostOperations, "incrementalPostOps": sqlx.PostOperations,
+}
+
+// placeInFile finds an offset in one of the job's parts in the action's source file.
+func (j *job) placeInFile(part, offset int) (place sqlx.Place, isVerbatim bool) {
+	file := j.action.SourceFile
+	name, index, _ := strings.Cut(strings.TrimSuffix(j.parts[part].name, "]"), "[")
+	block, isBlock := blocks[name]
+	switch {
+	case j.action.Parent != dataform.Target{}:
+		place, _ = file.ConfigKey("assertions")
+		return place, false
+	case !isBlock: // a setting, which core 3 takes at either level
+		if place, isTopLevel := file.ConfigKey(name); isTopLevel {
+			return place, false
+		}
+		place, _ = file.ConfigKey("bigquery", name)
+		return place, false
+	}
+	mapping, isKnown := j.mappings.Load(part)
+	if !isKnown {
+		statement, _ := strconv.Atoi(index) // a query has no index, and is the first
+		mapping = file.Map(block, statement, j.parts[part].sql)
+		j.mappings.Store(part, mapping)
+	}
+	return mapping.(*sqlx.Mapping).Find(offset)
 }

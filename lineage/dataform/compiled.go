@@ -112,6 +112,7 @@ func (c *compiledGraph) graph() (*Graph, error) {
 		}
 		g.Errors = append(g.Errors, CompilationError{File: e.FileName, Action: e.ActionName, Message: e.Message})
 	}
+	g.Errors = attribute(g.Errors)
 
 	lists := []struct {
 		key     string

@@ -2,7 +2,11 @@
 // API or from `dataform compile --json`, so that nothing downstream knows which.
 package dataform
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/dflineage/dflineage/lineage/sqlx"
+)
 
 // Graph is one compilation of a repository.
 type Graph struct {
@@ -14,13 +18,6 @@ type Graph struct {
 	LineageEnabled *bool
 	Actions        []*Action
 	Errors         []CompilationError
-}
-
-// CompilationError is a fault that Dataform found. A graph with one may lack actions.
-type CompilationError struct {
-	File    string
-	Action  string
-	Message string // may quote SQL
 }
 
 // Kind is what an action is.
@@ -53,10 +50,12 @@ type Action struct {
 	// CanonicalTarget is Target before an environment's prefixes and suffixes.
 	CanonicalTarget Target
 	File            string
-	Disabled        bool
-	Tags            []string
-	Dependencies    []Target
-	Description     string
+	// SourceFile is nil for a graph that came without its sources.
+	SourceFile   *sqlx.File
+	Disabled     bool
+	Tags         []string
+	Dependencies []Target
+	Description  string
 	// ColumnDescriptions and ColumnPolicyTags are keyed by dotted path.
 	ColumnDescriptions map[string]string
 	ColumnPolicyTags   map[string][]string

@@ -133,7 +133,8 @@ func TestParseGraphOfCore1(t *testing.T) {
 func TestParseGraphKeepsCompilationErrors(t *testing.T) {
 	g := read(t, "{"+config+`, "tables": [{}], "graphErrors": {"compilationErrors": [
 		{"fileName": "a.sqlx", "actionTarget": {"name": "a"}, "message": "m"}, {"actionName": "d.b"}]}}`)
-	if diff := cmp.Diff([]CompilationError{{"a.sqlx", "p.d.a", "m"}, {Action: "d.b"}}, g.Errors); diff != "" {
+	want := []CompilationError{{File: "a.sqlx", Action: "p.d.a", Message: "m"}, {Action: "d.b"}}
+	if diff := cmp.Diff(want, g.Errors); diff != "" {
 		t.Error(diff)
 	}
 }
