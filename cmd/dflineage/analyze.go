@@ -15,13 +15,13 @@ func (c *cli) analyzeCommand() *cobra.Command {
 	var schemas, format string
 	cmd := &cobra.Command{
 		Use:   "analyze GRAPH",
-		Short: "Print the lineage of a compiled project",
+		Short: "Print the lineage of a project",
 		Long: `Analyze works out which tables and columns flow into which, and names a gap for
 whatever it cannot know. It needs no account. The text is a summary; the JSON has
 every flow.
 
 ` + graphHelp,
-		Example: `  dataform compile --json | dflineage analyze -
+		Example: `  dflineage analyze .
   dflineage analyze graph.json --schemas schemas --format json > lineage.json`,
 		Args: arguments("GRAPH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -49,7 +49,8 @@ func printSummary(stdout io.Writer, result *lineage.Result) error {
 	fmt.Fprintf(w, "%s, %s\n", size, count(len(result.Gaps), "gap"))
 	wantsSchema := func(gap lineage.Gap) bool { return gap.Reason == lineage.ColumnsUnavailable }
 	if slices.ContainsFunc(result.Gaps, wantsSchema) {
-		fmt.Fprintln(w, "To close COLUMNS_UNAVAILABLE gaps, give the sources' schemas with --schemas or --bigquery.")
+		fmt.Fprintln(w, "To close COLUMNS_UNAVAILABLE gaps, save the sources' schemas with 'dflineage schemas',",
+			"or give --schemas or --bigquery.")
 	}
 	return w.Flush()
 }
@@ -94,8 +95,8 @@ func printGaps(w io.Writer, gaps []lineage.Gap) {
 	t := newTable(w, "GAP", "ACTION", "DETAIL")
 	for _, gap := range gaps {
 		detail := gap.Detail
-		if gap.Line > 0 {
-			detail = fmt.Sprintf("%s (%s, line %d, column %d)", detail, gap.Part, gap.Line, gap.Column)
+		if gap.Line > 0 || gap.Compiled != nil {
+			detail += " (" + gap.Position.String() + ")"
 		}
 		t.row(gap.Reason, gap.Action, detail)
 	}

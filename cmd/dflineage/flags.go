@@ -37,7 +37,7 @@ const fromBigQuery = "bigquery://"
 // schemasFlag adds --schemas, and --bigquery as the other way to set dir.
 func schemasFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "schemas", "",
-		"`DIR` of project.dataset.table.json files, as bq show --schema prints them")
+		"`DIR` of project.dataset.table.json files, as bq show --schema prints them (default FOLDER/schemas)")
 	cobra.CheckErr(cmd.MarkFlagDirname("schemas"))
 	switchFlag(cmd, "bigquery", "read schemas and routines from BigQuery, with your Google credentials", func(on bool) {
 		if on {

@@ -10,39 +10,93 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/internal/gcp"
+	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/jsonfile"
-	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-var errSnapshot = errors.New("it is stored lineage, which lacks the SQL: give what `dataform compile --json` prints")
+// input is what one argument holds: a graph, or else stored lineage.
+type input struct {
+	arg string
+	// name stands for the input in messages.
+	name     string
+	isFolder bool
 
-func (c *cli) parseGraph(arg string, text []byte) (*dataform.Graph, error) {
-	graph, err := dataform.ParseGraph(text)
-	switch {
-	case errors.Is(err, dataform.ErrNotGraph) && bytes.Contains(text, []byte(`"formatVersion"`)):
-		return nil, errSnapshot
-	case err == nil && len(graph.Errors) > 0:
-		fmt.Fprintf(c.stderr, "warning: %s has %s, so its lineage may be incomplete\n",
-			inputName(arg), count(len(graph.Errors), "compilation error"))
-	}
-	return graph, err
+	graph  *dataform.Graph
+	stored *lineage.Snapshot
+	// text is the graph as JSON.
+	text []byte
 }
 
-// loadSchemas reads the folder that --schemas names, if any.
-func loadSchemas(dir string) (*schema.Catalog, error) {
-	if dir == "" {
-		return &schema.Catalog{}, nil
+func newInputs(args []string) []*input {
+	inputs := make([]*input, len(args))
+	for i, arg := range args {
+		info, err := os.Stat(arg)
+		inputs[i] = &input{arg: arg, name: inputName(arg), isFolder: arg != "-" && err == nil && info.IsDir()}
 	}
-	if err := checkFolder("--schemas", dir); err != nil {
+	return inputs
+}
+
+// readInputs reads each input, and compiles the folders among them side by side.
+func (c *cli) readInputs(ctx context.Context, inputs []*input) error {
+	var folders []string
+	fromStdin := 0
+	for _, in := range inputs {
+		if in.isFolder {
+			folders = append(folders, in.arg)
+		} else if in.arg == "-" {
+			fromStdin++
+		}
+	}
+	switch {
+	case fromStdin > 1:
+		return usageErrorf("only one graph can come from standard input")
+	case len(folders) == 0 && len(c.compiler.Flags) > 0:
+		flag, _, _ := strings.Cut(c.compiler.Flags[0], "=")
+		return usageErrorf("%s needs a project folder, as a graph is compiled already", flag)
+	}
+	for _, in := range inputs {
+		if !in.isFolder {
+			if err := c.readFile(ctx, in); err != nil {
+				return inputError(in.arg, err)
+			}
+		}
+	}
+	if len(folders) == 0 {
+		return nil
+	}
+	return c.compileFolders(ctx, inputs, folders)
+}
+
+func (c *cli) readFile(ctx context.Context, in *input) error {
+	text, err := c.readInput(ctx, in.arg)
+	if err != nil {
+		return err
+	}
+	in.graph, err = dataform.ParseGraph(text)
+	if errors.Is(err, dataform.ErrNotGraph) && bytes.Contains(text, []byte(`"formatVersion"`)) {
+		in.stored, err = lineage.ReadSnapshot(text)
+		return err
+	}
+	in.text = text
+	return err
+}
+
+// readGraph is readInputs for a command that takes one input, and needs its SQL.
+func (c *cli) readGraph(ctx context.Context, arg string) (*input, error) {
+	inputs := newInputs([]string{arg})
+	if err := c.readInputs(ctx, inputs); err != nil {
 		return nil, err
 	}
-	catalog, err := schema.ReadDir(os.DirFS(dir))
-	if err != nil {
-		return nil, fmt.Errorf("reading the schemas in %s: %w", printable(dir), err)
+	if inputs[0].graph == nil {
+		return nil, inputError(arg, errSnapshot)
 	}
-	return catalog, nil
+	c.warnOfCompilationErrors(inputs[0])
+	return inputs[0], nil
 }
+
+var errSnapshot = errors.New(
+	"it is stored lineage, which lacks the SQL: give a project's folder, or what `dataform compile --json` prints")
 
 func checkFolder(flag, dir string) error {
 	info, err := os.Stat(dir)

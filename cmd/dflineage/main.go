@@ -12,11 +12,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dflineage/dflineage/internal/compile"
 	"github.com/dflineage/dflineage/internal/config"
 	"github.com/dflineage/dflineage/internal/gcp"
 )
@@ -27,6 +29,9 @@ var version string
 func main() {
 	collectGarbageAt(150) // most commands are one short burst of analysis
 	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ()}
+	if dir, err := os.UserCacheDir(); err == nil {
+		c.compiler.CacheDir = filepath.Join(dir, "dflineage", "graphs")
+	}
 	os.Exit(c.run(context.Background(), os.Args[1:]))
 }
 
@@ -45,6 +50,7 @@ type cli struct {
 
 	configFile string
 	status     *statusLine
+	compiler   compile.Compiler
 }
 
 // Exit statuses.
@@ -103,15 +109,14 @@ func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "dflineage",
 		Short: "Table and column lineage for Dataform, kept true in your catalog",
-		Long: `dflineage works out table and column lineage from a compiled Dataform project,
+		Long: `dflineage works out table and column lineage from a Dataform project,
 and keeps it true in Blindata, Google Data Lineage and OpenLineage.
 
 Exit status: 0 when the job ran, gaps or not; 1 when it failed; 2 for a wrong
 call; 3 when diff finds a breaking change.`,
 		Example: `  dflineage demo
-  dataform compile --json > graph.json
-  dflineage analyze graph.json
-  dflineage explore graph.json --out lineage.html`,
+  dflineage analyze .
+  dflineage explore . --out lineage.html`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -122,11 +127,12 @@ call; 3 when diff finds a breaking change.`,
 	root.PersistentFlags().StringVar(&c.configFile, "config", "", "YAML `FILE` of settings")
 	root.AddCommand(
 		c.demoCommand(),
-		c.analyzeCommand(),
-		c.traceCommand(),
-		c.diffCommand(),
-		c.exploreCommand(),
-		c.syncCommand(),
+		c.withCompileFlags(c.analyzeCommand()),
+		c.withCompileFlags(c.traceCommand()),
+		c.withCompileFlags(c.diffCommand()),
+		c.withCompileFlags(c.exploreCommand()),
+		c.withCompileFlags(c.schemasCommand()),
+		c.withCompileFlags(c.syncCommand()),
 		c.serveCommand(),
 		c.replayCommand(),
 		c.checkCommand(),

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/app"
 	"github.com/dflineage/dflineage/internal/local"
+	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
@@ -28,9 +30,9 @@ func (c *cli) syncCommand() *cobra.Command {
 		Long: `Sync does what the deployed Reconcile function does, to the end, and prints the
 run report. It writes only what has changed.
 
-GRAPH is what 'dataform compile --json' prints, or - for standard input. With it,
-nothing calls Google unless you ask. Without it, the live release and its runs
-are read from Dataform, and schemas from BigQuery.
+GRAPH is a Dataform project's folder, what 'dataform compile --json' prints, or -
+for standard input. With it, nothing calls Google unless you ask. Without it, the
+live release and its runs are read from Dataform, and schemas from BigQuery.
 
 ` + sinksHelp,
 		Example: `  dflineage sync graph.json --environment acme/europe-west1/warehouse/prod --state .state --dry-run
@@ -70,18 +72,8 @@ func (c *cli) sync(ctx context.Context, args []string, f *syncFlags) error {
 
 	options := a.Options
 	options.Progress, options.Files = c.status.progress, fromFile
-	if fromFile {
-		options.Source, err = c.loadRelease(ctx, args[0], env, f.commit)
-		if err != nil {
-			return inputError(args[0], err)
-		}
-	}
-	if read := f.schemaFolder(); read != nil {
-		catalog, err := read()
-		if err != nil {
-			return err
-		}
-		options.Metadata = local.Known(catalog)
+	if err := c.useFiles(ctx, &options, args, env, f); err != nil {
+		return err
 	}
 
 	ctx, stop := interruptible(ctx)
@@ -96,17 +88,32 @@ func (c *cli) sync(ctx context.Context, args []string, f *syncFlags) error {
 	return errors.Join(err, printReport(c.stdout, report))
 }
 
-func (c *cli) loadRelease(
-	ctx context.Context, arg string, env dataform.Environment, commit string,
-) (*local.Release, error) {
-	text, err := c.readInput(ctx, arg)
-	if err != nil {
-		return nil, err
+// useFiles has a run take its release and its schemas from the command line's files, where it names any.
+func (c *cli) useFiles(
+	ctx context.Context, options *handlers.Options, args []string, env dataform.Environment, f *syncFlags,
+) error {
+	var inputs []*input
+	if len(args) > 0 {
+		in, err := c.readGraph(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		compilation := dataform.Compilation{ID: local.CompilationID(in.text), Commit: f.commit}
+		options.Source = &local.Release{Environment: env, Compilation: compilation, Compiled: in.graph}
+		inputs = append(inputs, in)
 	}
-	graph, err := c.parseGraph(arg, text)
-	if err != nil {
-		return nil, err
+	if f.schemas == fromBigQuery {
+		return nil
 	}
-	compilation := dataform.Compilation{ID: local.CompilationID(text), Commit: commit}
-	return &local.Release{Environment: env, Compilation: compilation, Compiled: graph}, nil
+	source, err := c.openSchemas(f.schemas, inputs)
+	if err != nil || len(source.folders) == 0 {
+		return err
+	}
+	options.Metadata = local.Known(source.catalog)
+	// A second analysis is needed only where no schema is that of a declaration.
+	hasSchema := func(a *dataform.Action) bool { return source.catalog.Tables[a.Target.String()] != nil }
+	if len(inputs) > 0 && !slices.ContainsFunc(inputs[0].graph.Actions, hasSchema) {
+		c.warnOfUnusedSchemas(source, lineage.Analyze(inputs[0].graph, source.catalog))
+	}
+	return nil
 }

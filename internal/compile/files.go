@@ -42,7 +42,9 @@ func readSources(dir string) (files, error) {
 	return r.files, nil
 }
 
-func isOutput(json string) bool { return strings.Contains(json[:min(len(json), 32)], `"formatVersion"`) }
+func isOutput(json string) bool {
+	return strings.Contains(json[:min(len(json), 32)], `"formatVersion"`)
+}
 
 // mention reports whether any code holds one of the texts.
 func (f files) mention(texts ...string) bool {

@@ -111,6 +111,9 @@ func (g *Graph) locateErrors(files map[string]*sqlx.File) {
 			}
 		}
 		if len(located) == found {
+			if file := files[e.File]; file != nil && len(names) > 0 {
+				e.Place, _ = file.ConfigKey("dependencies")
+			}
 			located = append(located, e)
 		}
 	}
