@@ -1,6 +1,10 @@
 package resolve
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/dflineage/dflineage/lineage/digest"
+)
 
 // arena holds the graph of one script. An [Outcome] points to none of it, so the
 // next script can use the same memory, which spares most of the garbage collection.
@@ -8,6 +12,10 @@ type arena struct {
 	values  slab[value]
 	edges   slab[*value]
 	columns slab[column]
+
+	operations slab[operation]
+	terms      []term
+	sourceSet  map[digest.Source]int32
 }
 
 var arenas = sync.Pool{New: func() any { return new(arena) }}
@@ -16,7 +24,18 @@ func (a *arena) recycle() {
 	a.values.reset()
 	a.edges.reset()
 	a.columns.reset()
+	a.operations.reset()
 	arenas.Put(a)
+}
+
+// positions returns an empty map, which is valid until the next call.
+func (a *arena) positions() map[digest.Source]int32 {
+	const large = 1024 // clearing takes as long as the map has ever been large
+	if a.sourceSet == nil || len(a.sourceSet) > large {
+		a.sourceSet = map[digest.Source]int32{}
+	}
+	clear(a.sourceSet)
+	return a.sourceSet
 }
 
 // slab hands out zeroed values of one type from a large allocation, and takes another when that is full.

@@ -23,9 +23,12 @@ func (r *resolver) call(e *googlesql.Call, s *scope) *value {
 			args = append(args, r.lambda(lambda, args[0], s))
 		} else if !fn.keyword.has(i) {
 			args = append(args, r.expr(arg.Value, s))
+		} else {
+			r.describeKeyword(i, arg.Value)
 		}
 	}
 	r.aggregated = r.aggregated || fn.aggregates || e.Over != nil
+	r.describeCall(e, name, routine, fn.aggregates, args)
 	steering := r.gather(rows, r.modifiers(e.Modifiers, s), r.window(e.Over, s))
 
 	var v *value
@@ -41,7 +44,7 @@ func (r *resolver) call(e *googlesql.Call, s *scope) *value {
 	default:
 		v = r.callUncommon(name, e, args)
 	}
-	if steering != nil {
+	if steering != nil || routine != nil && (fn.aggregates || len(withoutSafe(e.Name)) < len(e.Name)) {
 		v = r.blend(copied, steering, v)
 	}
 	return v
@@ -116,7 +119,9 @@ func (r *resolver) callUncommon(name string, e *googlesql.Call, args []*value) *
 	})
 	if names, ok := builtinRecords[name]; ok && !hasSchema {
 		for field := range strings.FieldsSeq(names) {
-			fields.add(column{name: field, value: r.scalar("", args...)})
+			v := r.scalar("", args...)
+			v.op = r.fieldOperation(v.op, field)
+			fields.add(column{name: field, value: v})
 		}
 		return r.recordValue(fields)
 	}
@@ -147,15 +152,9 @@ func (r *resolver) window(w *googlesql.Window, s *scope) *value {
 	for at := s; at != nil && named == nil; at = at.outer {
 		named = at.windows
 	}
-	var keys []*value
-	for {
-		keys = append(append(keys, r.exprs(w.PartitionBy, s)...), r.exprs(orderValues(w.OrderBy), s)...)
-		i := slices.IndexFunc(named, func(n googlesql.NamedWindow) bool { return sameName(n.Name.Name, w.Base.Name) })
-		if i < 0 {
-			break
-		}
-		// A window builds only on earlier ones, which also rules out a cycle.
-		w, named = named[i].Window, named[:i]
+	if w.Base.Name != "" {
+		w = mergedWindow(*w, named)
 	}
-	return r.gather(windows, keys...)
+	r.describeWindow(w, s)
+	return r.gather(windows, slices.Concat(r.exprs(w.PartitionBy, s), r.exprs(orderValues(w.OrderBy), s))...)
 }

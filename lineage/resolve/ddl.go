@@ -26,6 +26,7 @@ func (r *resolver) createTable(stmt *googlesql.CreateTable) {
 	if stmt.Query != nil && declared != nil {
 		rel = relation{row: r.fit(rel, declared, stmt.Start), rows: rel.rows}
 	}
+	rel.rows = r.describeCreate(stmt, rel.rows)
 	if stmt.Temp || temporaryName(stmt.Name) != "" && r.dataset == "" {
 		r.createTemporary(stmt.Name, rel, stmt.IfNotExists)
 	} else if t := r.storedTable(stmt.Name); t != nil {
@@ -73,7 +74,12 @@ func (r *resolver) createTemporary(path googlesql.Path, rel relation, ifNotExist
 	name := temporaryName(path[len(path)-1:])
 	t := cmp.Or(r.temporary[name], &temporaryTable{})
 	r.temporary[name] = t
+	outer := r.during(r.assigned(r.control))
 	r.assign(&t.row, r.blend(carried, nil, row))
+	r.during(outer)
+	if r.control != nil {
+		rel.rows = r.step(createLabel, googlesql.Span{}, r.control, rel.rows)
+	}
 	r.assign(&t.rows, r.withReads(rel.rows))
 	if ifNotExists {
 		r.keepAcrossRounds(&t.row)
@@ -89,6 +95,7 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 	}
 	columns = r.tableColumns(columns, t.Fields, true)
 	r.write(t, r.recordValue(columns), rel.rows)
+	r.affect(t.Name, createLabel, googlesql.Span{}, rel.rows, columns)
 
 	table := &Table{Name: t.Name, Type: typ, Fields: r.describe(columns, 0)}
 	if len(columns.rests) > 0 {
@@ -176,7 +183,7 @@ func (r *resolver) refined(v *value, before *schema.Field) *value {
 	switch {
 	case v.record != nil:
 		out := r.recordValue(r.tableColumns(v.record, before.Fields, false))
-		out.array = v.array
+		out.array, out.record.presence = v.array, v.record.presence
 		return out
 	case v.typ != "" && v.typ != nullType || before.Type == "" || len(before.Fields) > 0 && !v.open:
 		return v
@@ -186,12 +193,14 @@ func (r *resolver) refined(v *value, before *schema.Field) *value {
 		return r.conform(v, shape)
 	}
 	// The table took the names of these fields from this very value.
-	return r.mapFields(shape, func(i int, _ *value) *value {
+	out := r.mapFields(shape, func(i int, _ *value) *value {
 		if i == len(before.Fields) { // the unknown rest
 			return v
 		}
 		return r.refined(r.reach(v, before.Fields[i].Name), &before.Fields[i])
 	})
+	out.record.presence = v
+	return out
 }
 
 // describe returns the schema of columns that tableColumns gave.
@@ -242,6 +251,8 @@ func (r *resolver) dropTable(name googlesql.Path) {
 }
 
 func (r *resolver) load(stmt *googlesql.Load) {
+	defer func(control *value) { r.control = control }(r.control)
+	r.decide(spelling(stmt)) // so that the table's digest says which files it is loaded from
 	r.createTable(&googlesql.CreateTable{
 		Span: stmt.Span, Kind: "TABLE", Temp: stmt.Temp, IfNotExists: true, Name: stmt.Name, Columns: stmt.Columns,
 		TableClauses: googlesql.TableClauses{PartitionColumns: stmt.PartitionColumns},

@@ -51,7 +51,10 @@ func (r *resolver) change(t target, patch *record, steering *value, everyRow boo
 }
 
 func (r *resolver) changeTemporary(t *temporaryTable, patch, steering *value, replace bool) {
-	r.assign(&t.row, r.overlay(r.current(&t.row), r.blend(carried, nil, patch), replace))
+	outer := r.during(r.assigned(steering))
+	patch = r.blend(carried, nil, patch)
+	r.during(outer)
+	r.assign(&t.row, r.overlay(r.current(&t.row), patch, replace))
 	r.assign(&t.rows, r.node(rows, r.current(&t.rows), r.withReads(steering)))
 }
 
@@ -60,14 +63,16 @@ func (r *resolver) insert(stmt *googlesql.Insert) {
 	shape := r.insertedColumns(t, stmt.Columns)
 	if stmt.Query != nil {
 		rel := r.query(stmt.Query, nil)
-		r.change(t, r.fit(rel, shape, stmt.Start).record, rel.rows, false)
+		patch := r.fit(rel, shape, stmt.Start).record
+		r.change(t, patch, r.affectTarget(t, insertLabel, r.firstWord(stmt), rel.rows, patch), false)
 		return
 	}
 	inserted := make([]*value, len(stmt.Rows))
 	for i, row := range stmt.Rows {
 		inserted[i] = r.fit(r.valuesRow(row, nil), shape, stmt.Start)
 	}
-	r.change(t, r.blend(copied, nil, inserted...).record, nil, false)
+	patch := r.blendArms(inserted...).record
+	r.change(t, patch, r.affectTarget(t, insertLabel.Int(len(inserted)), r.firstWord(stmt), nil, patch), false)
 }
 
 func (r *resolver) valuesRow(list []googlesql.Expr, s *scope) relation {
@@ -115,10 +120,14 @@ func (r *resolver) update(stmt *googlesql.Update) {
 	t, s := r.openTarget(stmt.Table)
 	alias := s.ranges[0].name
 	if stmt.From != nil {
-		r.absorb(s, r.from(stmt.From, s, nil))
+		from := r.from(stmt.From, s, nil)
+		r.pair(s, from, googlesql.InnerJoin, googlesql.Span{})
+		r.absorb(s, from)
 	}
 	s.steer(r.steering(filters, s, stmt.Where))
-	r.change(t, r.assignments(t, alias, stmt.Set, s), r.gather(rows, s.rows...), stmt.From == nil && isTrue(stmt.Where))
+	patch := r.assignments(t, alias, stmt.Set, s)
+	steering := r.affectTarget(t, updateLabel, r.firstWord(stmt), r.gather(rows, s.rows...), patch)
+	r.change(t, patch, steering, stmt.From == nil && isTrue(stmt.Where))
 }
 
 func isTrue(e googlesql.Expr) bool {
@@ -137,6 +146,9 @@ func (r *resolver) assignments(t target, alias string, list []googlesql.Assignme
 			}
 		}
 		if v := r.expr(a.Value, s); len(path) > 0 && v != nil {
+			if _, isName := a.Target.(*googlesql.Ident); !isName && strings.Contains(googlesql.Format(a.Target), "[") {
+				v = r.copyAs(r.operation(spelling(a.Target), 0), v) // the path leaves out which element it is
+			}
 			patch.add(r.assignment(t.row, path, v))
 		}
 	}
@@ -150,6 +162,7 @@ func (r *resolver) assignment(parent *value, path googlesql.Path, v *value) colu
 		c.value = r.conform(v, c.value)
 	case c.value.typ == jsonType:
 		c.value = r.scalar(jsonType, v)
+		c.value.op = r.operation(fieldLabel.Text(joinPath(path[1:])), 0)
 	default:
 		inner := r.newRecord(1)
 		inner.add(r.assignment(c.value, path[1:], v))
@@ -174,16 +187,17 @@ func (r *resolver) delete(stmt *googlesql.Delete) {
 	t, s := r.openTarget(stmt.Table)
 	if t.temporary != nil && (stmt.Where == nil || isTrue(stmt.Where)) {
 		r.assign(&t.temporary.row, r.emptied(t.row))
-		r.assign(&t.temporary.rows, r.node(rows))
+		r.assign(&t.temporary.rows, r.affectTarget(t, deleteLabel, stmt.Span, nil, nil))
 		return
 	}
-	r.change(t, &record{}, r.steering(filters, s, stmt.Where), false)
+	r.change(t, &record{}, r.affectTarget(t, deleteLabel, r.firstWord(stmt), r.steering(filters, s, stmt.Where), nil), false)
 }
 
 func (r *resolver) merge(stmt *googlesql.Merge) {
 	t, targetOnly := r.openTarget(stmt.Table)
 	sourceOnly := r.source(stmt.Source, nil, nil)
 	both := &scope{columns: targetOnly.columns, shared: true, ranges: slices.Clone(targetOnly.ranges)}
+	r.pair(both, sourceOnly, googlesql.InnerJoin, googlesql.Span{})
 	r.absorb(both, sourceOnly)
 	both.steer(r.steering(joins, both, stmt.On))
 
@@ -193,9 +207,11 @@ func (r *resolver) merge(stmt *googlesql.Merge) {
 		googlesql.NotMatchedBySource: targetOnly,
 	}
 	patch := r.newRecord(0)
-	for _, clause := range stmt.When {
-		s := sees[clause.Match]
-		both.steer(r.steering(filters, s, clause.Condition))
+	joined, conditions := r.sequence(both.rows...), make([]*value, len(stmt.When))
+	for i, clause := range stmt.When {
+		s, start := sees[clause.Match], len(patch.columns)
+		conditions[i] = r.steering(filters, s, clause.Condition)
+		both.steer(conditions[i])
 		patch.add(r.assignments(t, targetOnly.ranges[0].name, clause.Set, s).columns...)
 		if clause.Insert {
 			inserted := relation{row: r.recordValue(sourceOnly.columns)}
@@ -204,6 +220,7 @@ func (r *resolver) merge(stmt *googlesql.Merge) {
 			}
 			patch.add(r.fit(inserted, r.insertedColumns(t, clause.Columns), clause.Start).record.columns...)
 		}
+		both.steer(r.mergeClause(t, joined, stmt.When[:i+1], conditions, patch.columns[start:]))
 	}
 	r.change(t, patch, r.gather(rows, both.rows...), false)
 }

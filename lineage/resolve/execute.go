@@ -35,11 +35,12 @@ func (r *resolver) constant(e googlesql.Expr) (string, bool) {
 
 func (r *resolver) execute(stmt *googlesql.Execute) {
 	r.out.Dynamic = append(r.out.Dynamic, r.statement)
-	r.expr(stmt.SQL, nil)
+	code := r.expr(stmt.SQL, nil)
 	using := r.exprs(values(stmt.Using), nil)
 	sql, ok := r.constant(stmt.SQL)
 	if !ok {
 		r.report(r.newGap(DynamicCode, stmt.Start, "", "EXECUTE IMMEDIATE runs SQL that is built as text"))
+		r.opaquely(stmt, "", append(using, code)...)
 		r.storeAll(stmt.Into, r.unknown(nil))
 		return
 	}
@@ -70,7 +71,7 @@ func (r *resolver) parameter(e *googlesql.Literal) *value {
 		return v
 	}
 	mark := questionMark{pos: e.Start, value: r.node(copied)}
-	mark.value.open = true
+	mark.value.open, mark.value.op = true, nil
 	r.parameters.positional = append(r.parameters.positional, mark)
 	return mark.value
 }

@@ -10,6 +10,18 @@ import (
 
 // expr returns the value of an expression, or nil for none.
 func (r *resolver) expr(e googlesql.Expr, s *scope) *value {
+	if e == nil {
+		return nil
+	}
+	outer := r.during(r.operationOf(e))
+	v := r.evaluate(e, s)
+	if r.op = outer; r.script.Fragments && (outer == nil || outer.is(divided)) {
+		return r.quote(v, e.Extent())
+	}
+	return v
+}
+
+func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 	switch e := e.(type) {
 	case *googlesql.Ident, *googlesql.Dot:
 		v := r.path(e, s)
@@ -163,12 +175,15 @@ func (r *resolver) structure(e *googlesql.Struct, s *scope) *value {
 
 func (r *resolver) subquery(e *googlesql.Subquery, s *scope) *value {
 	aggregated := r.aggregated
+	r.nesting++
 	rel := r.query(e.Query, s)
+	r.nesting--
 	r.aggregated = aggregated
 	switch e.Kind {
 	case googlesql.ExistsSubquery:
 		return r.scalar(boolType, rel.rows)
 	case googlesql.ArraySubquery:
+		r.op.hidden = r.orderOf(rel.rows)
 		return r.arrayOf(rel.rows, r.soleColumn(rel))
 	}
 	return r.blend(copied, rel.rows, r.soleColumn(rel))
@@ -188,14 +203,20 @@ func (r *resolver) soleColumn(rel relation) *value {
 
 // lambda returns the body's value for an element of an array, and its offset.
 func (r *resolver) lambda(e *googlesql.Lambda, array *value, s *scope) *value {
+	r.nesting++
+	outer := r.op
 	for i, param := range e.Params {
-		if i == 0 {
+		r.op = r.operation(lambdaLabel.Int(i), perRow)
+		if r.op.stage = r.stage(nil, 0); i == 0 {
 			s = s.bind(param.Name, r.element(array, nil))
 		} else {
 			s = s.bind(param.Name, r.scalar(intType, array))
 		}
 	}
-	return r.expr(e.Body, s)
+	r.op = outer
+	v := r.expr(e.Body, s)
+	r.nesting--
+	return v
 }
 
 // nameOf returns an item's alias, or else the last name of its path.

@@ -32,6 +32,7 @@ func (r *resolver) finish() {
 		w.Inputs = slices.Compact(w.Inputs)
 		r.out.Writes = append(r.out.Writes, w.Write)
 	}
+	r.addDigests()
 	if len(r.named) > 0 {
 		sources, _ := r.sourcesOf(r.node(computed, r.named...))
 		for _, v := range sources {
@@ -66,6 +67,8 @@ var ways = [rows]way{
 type mark struct {
 	walk         uint32
 	had, lacking way
+	// slot is where a walk that makes something of each node keeps it.
+	slot int32
 }
 
 func (m mark) always(w way) bool { return m.lacking&w == 0 }

@@ -12,6 +12,7 @@ func (r *resolver) from(f *googlesql.From, left, outer *scope) *scope {
 	}
 	s := r.source(f.First, left, outer)
 	s.outer = left
+	r.markInner(s, f.First)
 	for i := range f.Joins {
 		r.join(s, &f.Joins[i], outer)
 	}
@@ -31,12 +32,16 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 	case *googlesql.Derived:
 		if source.Lateral {
 			outer = left
+			r.nesting++
+			defer func() { r.nesting-- }()
 		}
 		return r.open(r.query(source.Query, outer), source.Alias, outer)
 	case *googlesql.TableCall:
-		return r.open(r.tableCall(source.Call, nil, left), source.Alias, outer)
+		return r.open(r.tableSource(source, nil, left), source.Alias, outer)
 	case *googlesql.Sampled:
-		return r.source(source.Input, left, outer)
+		s := r.source(source.Input, left, outer)
+		s.steer(r.sample(source.Sample))
+		return s
 	case *googlesql.Reshaped:
 		reshaped := r.pipe(source.Operator, r.source(source.Input, left, outer))
 		return r.open(r.result(reshaped), source.Alias, outer)
@@ -105,12 +110,17 @@ func (r *resolver) hasField(v *value, name string) bool {
 }
 
 func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *scope) *scope {
+	defer r.during(r.during(r.operation(unnestLabel, perRow)))
 	s := r.open(relation{row: r.element(array, nil), isValue: true}, alias, outer)
 	// What filtered the array decides the rows, even if no element is used.
-	s.steer(r.node(rows, array))
+	elements := r.step(unnestLabel, googlesql.Span{}, r.presence(array), array)
+	elements.op.traits = onlyHidden
+	s.steer(elements)
 	if offset.Name != "" {
 		// Like the element's alias, the offset's hides a column of its name.
 		position := r.scalar(intType, array)
+		position.op = r.operation(offsetLabel, perRow|onlyHidden)
+		position.op.hidden = r.presence(array)
 		r.extend(s, column{name: offset.Name, value: position})
 		s.ranges = append(s.ranges, rangeVariable{name: offset.Name, value: position})
 	}
@@ -120,12 +130,13 @@ func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *sc
 // join adds the right side of a join to s.
 func (r *resolver) join(s *scope, j *googlesql.Join, outer *scope) {
 	right := r.source(j.Right, s, outer)
+	r.pair(s, right, j.Kind, googlesql.Span{Start: j.Start, End: j.Right.Extent().Start})
 	if len(j.Using) > 0 {
 		r.using(s, right, j)
 		return
 	}
 	r.absorb(s, right)
-	s.steer(r.steering(joins, s, j.On))
+	s.steer(r.joinCondition(j.Kind, r.steering(joins, s, j.On)))
 }
 
 func (r *resolver) absorb(s, right *scope) {
@@ -143,12 +154,13 @@ func (s *scope) adopt(right *scope) {
 // using joins on columns of the same name, which then appear once, and first.
 func (r *resolver) using(s, right *scope, j *googlesql.Join) {
 	columns := r.newRecord(len(s.columns.columns) + len(right.columns.columns))
+	var conditions []*value
 	for _, name := range j.Using {
 		if i, _ := columns.find(name.Name); i >= 0 {
 			continue
 		}
 		l, rt := r.joinKey(s, name), r.joinKey(right, name)
-		s.steer(r.node(joins, l, rt))
+		conditions = append(conditions, r.equality(name, l, rt))
 		switch j.Kind {
 		case googlesql.RightJoin:
 			l = rt
@@ -164,6 +176,7 @@ func (r *resolver) using(s, right *scope, j *googlesql.Join) {
 	columns.addExcept(s.columns, isKey)
 	columns.addExcept(right.columns, isKey)
 	s.adopt(right)
+	s.steer(r.joinCondition(j.Kind, r.node(joins, conditions...)))
 	s.replaceColumns(columns, isKey)
 }
 

@@ -9,8 +9,11 @@ import (
 func (r *resolver) loop(stmt *googlesql.Loop) {
 	e := &exit{label: stmt.Label, isLoop: true}
 	r.within(e, func() {
+		arms, rounds := r.startArms(), r.list(loopLabel)
+		arms.next(loopLabel, rounds)
 		if stmt.Query != nil {
 			rel := r.query(stmt.Query, nil)
+			r.decide(loopLabel, rel.rows, r.orderOf(rel.rows))
 			r.declare(stmt.Row.Name, r.blend(carried, r.node(iterates, r.withReads(rel.rows)), rel.row))
 		}
 		steady := r.steadySlots(stmt.Body)
@@ -21,14 +24,16 @@ func (r *resolver) loop(stmt *googlesql.Loop) {
 		}
 		e.start = r.fork()
 		if stmt.While != nil || stmt.Query != nil {
-			r.expr(stmt.While, nil)
+			r.decide(loopLabel, r.expr(stmt.While, nil))
 			r.arrive(&e.after)
 		}
 		r.stmts(stmt.Body)
 		r.arrive(&e.again)
 
 		r.state = e.again
-		r.expr(stmt.Until, nil)
+		// Whether a round runs also depends on all that ended the one before.
+		rounds.inputs = []*value{r.list(loopLabel, r.control, r.expr(stmt.Until, nil))}
+		arms.end()
 		if stmt.While != nil || stmt.Query != nil || stmt.Until != nil {
 			r.arrive(&e.after)
 		}

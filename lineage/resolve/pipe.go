@@ -3,12 +3,14 @@ package resolve
 import (
 	"slices"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 )
 
 // pipe applies a pipe operator to the scope, which it uses up.
 func (r *resolver) pipe(op googlesql.Pipe, s *scope) *scope {
 	var noAlias googlesql.Ident
+	r.evaluateOver(s, nil)
 	switch op := op.(type) {
 	case *googlesql.Select:
 		return r.open(r.selectFrom(op, s, nil), noAlias, s.outer)
@@ -18,7 +20,7 @@ func (r *resolver) pipe(op googlesql.Pipe, s *scope) *scope {
 		r.join(s, op, s.outer)
 	case *googlesql.TableCall:
 		input := r.result(s)
-		return r.open(r.tableCall(op.Call, &input, s.outer), op.Alias, s.outer)
+		return r.open(r.tableSource(op, &input, s.outer), op.Alias, s.outer)
 	case *googlesql.PipeExtend:
 		s.windows = op.Windows
 		r.extend(s, r.selectList(op.Items, s, nil).columns...)
@@ -41,7 +43,13 @@ func (r *resolver) pipe(op googlesql.Pipe, s *scope) *scope {
 	case *googlesql.PipeWhere:
 		s.steer(r.steering(filters, s, op.Condition))
 	case *googlesql.PipeAssert:
-		s.steer(r.steering(filters, s, op.Condition))
+		s.steer(r.step(assertLabel, googlesql.Span{}, nil, r.steering(filters, s, op.Condition)))
+	case *googlesql.PipeDistinct:
+		s.steer(r.grouping(op.Span, r.keysOf(s.columns.columns)))
+	case *googlesql.Limit:
+		s.steer(r.limit(op, s.rows...))
+	case *googlesql.Sample:
+		s.steer(r.sample(op))
 	case *googlesql.PipeOrderBy:
 		s.steer(r.ordering(op.Keys, s.columns, s))
 	case *googlesql.PipeAggregate:
@@ -85,15 +93,16 @@ func (r *resolver) renamed(columns *record, old, names []googlesql.Ident) *recor
 }
 
 func (r *resolver) aggregate(op *googlesql.PipeAggregate, s *scope) *scope {
+	s.steer(r.privacy(op.Privacy, s))
 	keys := r.newRecord(len(groupKeys(op.GroupBy)))
+	var grouped, sortedBy []*value
 	for i, key := range groupKeys(op.GroupBy) {
 		c := column{name: nameOf(key), value: r.expr(key.Value, s)}
 		if n, ok := integer(key.Value); ok && n >= 1 && n <= s.columns.knownPrefix() {
 			c = s.columns.columns[n-1]
 		}
-		s.steer(r.node(groups, c.value))
-		if isSorted(op.SortedKeys, i) {
-			s.steer(r.node(sorts, c.value))
+		if grouped = append(grouped, c.value); isSorted(op.SortedKeys, i) {
+			sortedBy = append(sortedBy, c.value)
 		}
 		// Grouping sets may repeat a key.
 		if at, _ := keys.find(c.name); at < 0 || keys.columns[at].value != c.value {
@@ -109,9 +118,18 @@ func (r *resolver) aggregate(op *googlesql.PipeAggregate, s *scope) *scope {
 	for i := range op.Items {
 		added := r.selectList(op.Items[i:i+1], &withKeys, nil)
 		if isSorted(op.SortedItems, i) {
-			s.steer(r.node(sorts, r.recordValue(added)))
+			sortedBy = append(sortedBy, r.keysOf(added.columns)...)
 		}
 		keys.add(added.columns...)
+	}
+	r.evaluation.aggregates = true
+	r.groupBy(s, op.GroupBy, grouped, keys)
+	if sortedBy != nil {
+		var label digest.Sum
+		for _, each := range slices.Concat(op.SortedKeys, op.SortedItems) {
+			label = label.And(labelOfOrdering(each.Ordering))
+		}
+		s.steer(r.sorted(r.node(sorts, sortedBy...), label, op.Span))
 	}
 	return s.producing(keys)
 }

@@ -41,9 +41,10 @@ const (
 
 func (r *resolver) query(q *googlesql.Query, outer *scope) relation {
 	r.descend()
-	visible := r.ctes
+	visible, op, evaluation := r.ctes, r.during(nil), r.evaluation
+	r.evaluation.over = nil
 	defer func() {
-		r.ctes = visible
+		r.ctes, r.op, r.evaluation = visible, op, evaluation
 		r.ascend()
 	}()
 	r.with(q.With, outer)
@@ -53,7 +54,7 @@ func (r *resolver) query(q *googlesql.Query, outer *scope) relation {
 	case *googlesql.Select:
 		rel := r.selectFrom(body, r.from(body.From, outer, outer), q.OrderBy)
 		if len(q.Pipes) == 0 {
-			return rel
+			return r.limited(rel, q.Limit)
 		}
 		s = r.open(rel, googlesql.Ident{}, outer)
 	case *googlesql.From:
@@ -62,11 +63,12 @@ func (r *resolver) query(q *googlesql.Query, outer *scope) relation {
 	default:
 		rel := r.queryBody(body, outer)
 		if len(q.Pipes)+len(q.OrderBy) == 0 {
-			return rel
+			return r.limited(rel, q.Limit)
 		}
 		s = r.open(rel, googlesql.Ident{}, outer)
 		s.steer(r.ordering(q.OrderBy, s.columns, s))
 	}
+	s.steer(r.limit(q.Limit, s.rows...))
 	for _, op := range q.Pipes {
 		s = r.pipe(op, s)
 	}
@@ -161,5 +163,6 @@ func baseTerm(q *googlesql.Query) *googlesql.Query {
 }
 
 func (r *resolver) unknownRelation(gap *Gap) relation {
-	return relation{row: r.recordValue(r.openRecord(r.unknown(gap), AnyName, gap))}
+	v := r.unknown(gap)
+	return relation{row: r.recordValue(r.openRecord(v, AnyName, gap)), rows: r.step(scanLabel, googlesql.Span{}, v)}
 }

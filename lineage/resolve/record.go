@@ -13,6 +13,8 @@ type record struct {
 	columns []column
 	// rests holds the positions of the columns that stand for unknown ones.
 	rests []int
+	// presence decides whether it is NULL, and how many of it an array holds. See [resolver.presence].
+	presence *value
 
 	// A wide record that is searched often gets an index, of its first indexed columns.
 	searches, indexed int
@@ -35,12 +37,19 @@ type rest struct {
 	mayHave func(name string) bool
 	// gap is reported where all of the columns are needed.
 	gap *Gap
+	// none marks one that has no columns, and only says that the positions after it are not known.
+	none bool
+}
+
+// placeholder returns the unknown columns with none of them left.
+func (u *rest) placeholder() *rest {
+	return &rest{gap: u.gap, mayHave: func(string) bool { return false }, none: true}
 }
 
 // without returns the unknown columns that are not among those excluded.
 func (u *rest) without(excluded func(name string) bool) *rest {
 	mayHave := u.mayHave
-	return &rest{gap: u.gap, mayHave: func(name string) bool { return !excluded(name) && mayHave(name) }}
+	return &rest{gap: u.gap, none: u.none, mayHave: func(name string) bool { return !excluded(name) && mayHave(name) }}
 }
 
 func sameName(a, b string) bool { return len(a) == len(b) && (a == b || strings.EqualFold(a, b)) }
@@ -221,7 +230,9 @@ func (r *resolver) member(rec *record, name string) (*value, match) {
 }
 
 // alike reports whether it makes no difference which of two values a name stands for.
-func alike(a, b *value) bool { return a == b || a.role == metadata && b.role == metadata }
+func alike(a, b *value) bool {
+	return a == b || a.role == b.role && (a.role == metadata || a.role == unknown && a.rare == b.rare)
+}
 
 // column returns the value of a name that the record must have.
 func (r *resolver) column(rec *record, name googlesql.Ident) *value {
@@ -244,8 +255,10 @@ func (r *resolver) notePresumed(name googlesql.Ident, how match, besideKnown boo
 func (r *resolver) unmatched(name googlesql.Ident, how match) *value {
 	switch how {
 	case contested:
-		return r.unknown(r.newGap(ColumnsUnavailable, name.Pos, name.Name,
+		v := r.unknown(r.newGap(ColumnsUnavailable, name.Pos, name.Name,
 			"cannot tell which table has %s, as some have no known schema", name.Name))
+		v.op, v.source.Column = r.operation(0, anyTable), name.Name
+		return v
 	case ambiguous:
 		return r.fault(name, "%s is ambiguous: more than one column has that name")
 	}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
@@ -14,10 +15,15 @@ func (r *resolver) pivot(op *googlesql.Pivot, s *scope) *scope {
 	key := r.expr(op.For, s)
 
 	columns := r.except(s.columns, among(used))
+	r.noteExcluded(used...)
 	s.steer(r.node(groups, key, r.recordValue(r.cloneRecord(columns))))
+	s.steer(r.grouping(r.firstWord(op), r.keysOf(columns.columns)))
 	for _, in := range op.In {
+		matching := r.operation(reshapeLabel.And(spelling(in.Value)), 0)
+		matching.hidden = key
 		for i, aggregate := range op.Aggregates {
-			columns.add(column{name: pivotColumnName(aggregate.Name.Name, in), value: aggregates[i]})
+			v := r.quote(r.copyAs(matching, aggregates[i]), in.Span)
+			columns.add(column{name: pivotColumnName(aggregate.Name.Name, in), value: v})
 		}
 		r.spend(len(aggregates) * columnCost)
 	}
@@ -84,15 +90,42 @@ func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 		}
 	}
 	columns := r.except(s.columns, among(used))
+	r.noteExcluded(used...)
+	defer r.during(r.during(r.operation(reshapeLabel, perRow)))
+	r.op.stage = r.stage(s.rows, 0)
+	first := len(columns.columns)
 	for i, name := range op.Values {
 		columns.add(column{name: name.Name, value: r.blend(computed, nil, choices[i]...)})
 	}
-	columns.add(column{name: op.Label.Name, value: r.scalar("")})
+	var tested []*value
+	if !op.IncludeNulls {
+		tested = r.keysOf(columns.columns[first:])
+	}
+	s.steer(r.step(reshapeLabel.Int(len(op.In)), r.firstWord(op), r.list(listLabel, tested...)))
+	label := r.scalar("")
+	label.op = r.fieldOperation(r.op, unpivotLabels(op))
+	columns.add(column{name: op.Label.Name, value: r.quote(label, op.Span)})
 	return s.producing(columns)
 }
 
+// unpivotLabels spells the labels of the rows, which by default are the columns' names as they are written.
+func unpivotLabels(op *googlesql.Unpivot) string {
+	var labels []byte
+	for _, set := range op.In {
+		if set.Label != nil {
+			labels = fmt.Appendf(labels, "%x,", googlesql.Format(set.Label))
+			continue
+		}
+		for _, name := range set.Columns {
+			labels = fmt.Appendf(labels, "%x ", googlesql.Format(name))
+		}
+		labels = append(labels, ',')
+	}
+	return string(labels)
+}
+
 func (r *resolver) matchRecognize(op *googlesql.MatchRecognize, s *scope) *scope {
-	columns := r.newRecord(len(op.PartitionBy) + len(op.Measures))
+	columns, start := r.newRecord(len(op.PartitionBy)+len(op.Measures)), len(s.rows)
 	for _, key := range op.PartitionBy {
 		c := column{name: nameOf(googlesql.Item{Value: key}), value: r.expr(key, s)}
 		s.steer(r.node(windows, c.value))
@@ -101,13 +134,18 @@ func (r *resolver) matchRecognize(op *googlesql.MatchRecognize, s *scope) *scope
 	s.steer(r.steering(windows, s, orderValues(op.OrderBy)...))
 	s.steer(r.steering(filters, s, values(op.Define)...))
 
+	pattern := *op
+	pattern.Measures = nil
+	s.steer(r.step(spelling(&pattern), op.Span, r.list(listLabel, s.rows[start:]...)))
+
 	// In a measure, a symbol qualifies the columns of the rows that it matched.
 	row := r.recordValue(s.columns)
 	for _, symbol := range op.Define {
 		s.ranges = append(s.ranges, rangeVariable{name: symbol.Name.Name, value: row})
 	}
 	for _, measure := range op.Measures {
-		columns.add(column{name: nameOf(measure), value: r.expr(measure.Value, s)})
+		v := r.copyAs(r.operation(spelling(measure.Value), perRow), r.expr(measure.Value, s))
+		columns.add(column{name: nameOf(measure), value: v})
 	}
 	return s.producing(columns)
 }

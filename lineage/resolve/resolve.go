@@ -11,6 +11,7 @@ package resolve
 import (
 	"fmt"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
@@ -57,6 +58,10 @@ type Script struct {
 	Output  Output
 	// NoteColumns asks for [Outcome.Named].
 	NoteColumns bool
+	// Owner is the table, routine or model that the script's action promises to create, if any.
+	Owner string
+	// Fragments asks for [Outcome.Fragments].
+	Fragments bool
 }
 
 // Output says that the first statement within Span is a query that builds Table.
@@ -83,6 +88,10 @@ type Outcome struct {
 	Attested []Column
 	// Doubted are the names that more [Evidence] could settle, with [AnyColumn] for a star.
 	Doubted []string
+	// Digests say what the script makes of each stored table, and what each routine that it creates does.
+	Digests []digest.Table
+	// Fragments holds those of each digest's value, by its path in lower case, innermost first.
+	Fragments map[Column][]Fragment
 	// Dynamic holds the position of each EXECUTE IMMEDIATE.
 	Dynamic []googlesql.Pos
 	Gaps    []Gap
@@ -186,6 +195,13 @@ type resolver struct {
 	*budget
 	frame
 	walker
+	history
+	// op is the operation of the nodes that are being made, and nesting counts the subqueries around them.
+	op            *operation
+	nesting       int
+	evaluation    evaluation
+	alwaysPresent *value
+
 	state state
 	slots int // how many variables have been given one
 

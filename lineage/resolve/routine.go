@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,29 +83,41 @@ func (r *resolver) createRoutine(stmt *googlesql.CreateRoutine) {
 	}
 	routine := newRoutine(stmt, name, r.text, r.project)
 	r.routines[name] = routine
-	r.check(routine)
+	r.check(routine, name, !isTemporary)
 }
 
-// check reports the faults in a routine's body, which may never be called here. It leaves no other trace.
-func (r *resolver) check(routine *Routine) {
-	trial := newResolver(r.env, &Script{Text: r.script.Text}, r.arena)
+// check reports the faults in a routine's body, which may never be called here. It leaves no
+// other trace, but for the digest of one that is stored.
+func (r *resolver) check(routine *Routine, name string, isStored bool) {
+	trial := newResolver(r.env, &Script{Text: r.script.Text, Fragments: r.script.Fragments}, r.arena)
 	trial.budget, trial.frame, trial.routines, trial.statement = r.budget, r.frame, r.routines, r.statement
 	for name, t := range r.stored {
 		r.spend(1)
 		trial.stored[name] = &storedTable{Table: t.Table}
 	}
+	var result relation
 	trial.enter(routine, r.statement, func() {
-		for _, param := range routine.Def.Params {
-			trial.bindParam(&param, argument{})
+		for i, param := range routine.Def.Params {
+			if trial.bindParam(&param, argument{}); !isTable(param.Type) {
+				trial.variables.shape = trial.copyAs(trial.operation(lambdaLabel.Int(i), 0), trial.variables.shape)
+			}
 		}
-		trial.expr(routine.Def.Expr, nil)
+		result.row = trial.expr(routine.Def.Expr, nil)
 		if routine.Def.Query != nil {
-			trial.query(routine.Def.Query, nil)
+			result = trial.query(routine.Def.Query, nil)
 		}
 		if routine.Def.Block != nil {
 			trial.block(routine.Def.Block)
+			result.row = trial.outputs(routine)
 		}
 	})
+	if isStored {
+		r.out.Digests = append(r.out.Digests, trial.routineDigest(name, routine, result))
+		if r.script.Fragments {
+			r.digester()
+			maps.Copy(r.out.Fragments, trial.out.Fragments)
+		}
+	}
 	for _, gap := range trial.out.Gaps {
 		if gap.Reason == UnknownColumn || gap.Reason == SyntaxError || gap.Reason == LimitExceeded {
 			r.report(&gap)
@@ -136,6 +149,10 @@ func (r *resolver) enter(routine *Routine, call googlesql.Pos, do func()) {
 	if len(r.callers) >= maxCallDepth {
 		panic(overBudget{})
 	}
+	if !slices.Contains(r.entered, routine) && routine.Def != nil {
+		r.entered = append(r.entered, routine)
+	}
+	defer r.during(r.during(nil))
 	caller := r.frame
 	r.frame = frame{text: routine.Text, project: routine.Project, site: ownText, callers: append(r.callers, routine)}
 	// Two long texts that differ do so early, and one text equals itself at once.
@@ -180,6 +197,7 @@ func (r *resolver) callFunction(routine *Routine, call *googlesql.Call, args []*
 			v = r.expr(routine.Def.Expr, nil)
 		})
 	}
+	defer r.during(r.during(nil))
 	return r.conform(v, r.blank(routine.Def.Returns))
 }
 
@@ -214,12 +232,17 @@ func (r *resolver) returned(rel relation, shape *value, pos googlesql.Pos) *valu
 func (r *resolver) callProcedure(call *googlesql.Call) {
 	args := r.exprs(values(call.Args), nil)
 	if len(call.Name) == 2 && sameName(call.Name[0].Name, "BQ") {
+		r.aside(call, call.Name[1].Name, args...)
 		return // BigQuery's own procedures move no data
 	}
 	routine := r.routine(call.Name, "")
 	if routine == nil || routine.Def.Block == nil {
 		name := cmp.Or(r.qualify(call.Name), joinPath(call.Name))
 		r.report(r.newGap(ScriptNotAnalyzed, call.Name[0].Pos, name, "the SQL of procedure %s is not known", name))
+		if routine != nil {
+			args = append(args, r.list(r.labelOfRoutine(routine)))
+		}
+		r.opaquely(call, "", append(args, r.object(name))...)
 		return
 	}
 	params, given := make([]*variable, len(args)), r.newRecord(len(args))
@@ -233,6 +256,7 @@ func (r *resolver) callProcedure(call *googlesql.Call) {
 	// A recursive call is one more way into the call that is already running.
 	if running := r.running[routine]; running != nil {
 		r.feed(running, r.recordValue(given))
+		r.opaquely(call, "", args...)
 		return
 	}
 	r.running[routine] = r.recordValue(given)

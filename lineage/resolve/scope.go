@@ -46,6 +46,8 @@ type rangeVariable struct {
 	unpacked *value
 	// table is set for a stored table, whose pseudo-columns it offers.
 	table *storedTable
+	// sides are the marks that its columns have been given, for its pseudo-columns to get as well.
+	sides []*operation
 	// quoted is the full name of a table in one pair of backticks, if it has no alias.
 	// BigQuery takes that as its alias, so its last part does not hide a column.
 	quoted string
@@ -215,7 +217,7 @@ func (r *resolver) weigh(so *candidate, name string, v *value, found match, s *s
 	switch {
 	case so.how == absent:
 		so.value, so.how, so.in = v, found, s
-	case so.value == nil || so.value == v:
+	case so.value == nil || unmarked(so.value) == unmarked(v):
 	case so.value.role == metadata:
 		if isKnown && !isMetadataColumn(name) {
 			so.value, so.how = v, found
@@ -263,7 +265,9 @@ func (r *resolver) field(v *value, name googlesql.Ident) *value {
 	case v.open:
 		return r.confirm(r.reach(v, name.Name))
 	case v.typ == jsonType || v.typ == "" || v.typ == nullType:
-		return r.scalar(v.typ, v)
+		member := r.scalar(v.typ, v)
+		member.op = r.operation(fieldLabel.Text(name.Name), strict) // JSON tells names apart by case
+		return member
 	}
 	return r.unmatched(name, absent)
 }

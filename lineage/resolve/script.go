@@ -48,6 +48,8 @@ func (r *resolver) stmt(stmt googlesql.Stmt) {
 		r.lastQuery = r.query(stmt.Query, nil)
 		if t := r.output(stmt.Span); t != nil {
 			r.create(t, "", r.lastQuery, r.script.Output.Append)
+		} else {
+			r.describeQuery(stmt, r.lastQuery)
 		}
 	case *googlesql.CreateTable:
 		r.createTable(stmt)
@@ -56,8 +58,10 @@ func (r *resolver) stmt(stmt googlesql.Stmt) {
 	case *googlesql.Load:
 		r.load(stmt)
 	case *googlesql.AlterTable:
+		r.describeAlter(stmt)
 		r.alterTable(stmt)
 	case *googlesql.DropTable:
+		r.describeDrop(stmt)
 		r.dropTable(stmt.Name)
 	case *googlesql.Insert:
 		r.insert(stmt)
@@ -83,8 +87,12 @@ func (r *resolver) stmt(stmt googlesql.Stmt) {
 		r.callProcedure(stmt.Call)
 	case *googlesql.Execute:
 		r.execute(stmt)
+	case *googlesql.Transaction:
+		r.describeTransaction(stmt)
 	case *googlesql.Bad:
 		r.unparsed(stmt)
+	default:
+		r.aside(stmt, googlesql.Format(stmt))
 	}
 }
 
@@ -116,7 +124,9 @@ func (r *resolver) declareStmt(stmt *googlesql.Declare) {
 
 // store assigns the value of the expression e, if there is one, to a variable.
 func (r *resolver) store(v *variable, to *value, e googlesql.Expr) {
-	to = r.blend(carried, r.withReads(nil), r.conform(to, v.shape))
+	to = r.conform(to, v.shape)
+	defer r.during(r.during(r.assigned(r.control)))
+	to = r.blend(carried, r.withReads(nil), to)
 	if constant, ok := r.constant(e); ok {
 		to.rare = &rare{constant: constant}
 	}
@@ -133,7 +143,9 @@ func (r *resolver) storeAll(names []googlesql.Ident, from *value) {
 		if v := r.variable(name.Name); v != nil && from.record != nil {
 			r.store(v, r.counterpart(from, shape, i), nil)
 		} else if v != nil {
-			r.store(v, r.scalar("", from), nil)
+			field := r.scalar("", from)
+			field.op = r.operation(fieldLabel.Int(i), 0)
+			r.store(v, field, nil)
 		}
 	}
 }
@@ -151,6 +163,10 @@ func (r *resolver) set(stmt *googlesql.Set) {
 		r.dataset = constant
 	case sameName(stmt.System, "dataset_project_id") && constant != "":
 		r.project = constant
+	case sameName(stmt.System, "query_label") || sameName(stmt.System, "reservation"):
+		r.aside(stmt, stmt.System, to)
+	default: // such as the time zone
+		r.mayStop(settingLabel, r.aside(stmt, stmt.System, to))
 	}
 }
 
@@ -166,38 +182,44 @@ func (r *resolver) within(e *exit, do func()) {
 func (r *resolver) block(stmt *googlesql.Block) {
 	e := &exit{label: stmt.Label}
 	r.within(e, func() {
-		if len(stmt.Handler) == 0 {
+		if !stmt.Catches {
 			r.stmts(stmt.Body)
 		} else {
-			attempt := r.fork()
+			attempt, arms := r.fork(), r.startArms()
 			r.attempts = append(r.attempts, &attempt)
+			arms.next(handlerLabel.Int(0))
 			r.stmts(stmt.Body)
 			r.attempts = r.attempts[:len(r.attempts)-1]
 			r.arrive(&e.after)
 			r.state = attempt
+			arms.next(handlerLabel.Int(1))
 			r.stmts(stmt.Handler)
+			arms.end()
 		}
 		r.arrive(&e.after)
 	})
 }
 
 func (r *resolver) branch(stmt *googlesql.Branch) {
-	r.expr(stmt.Operand, nil)
-	r.exprs(stmt.When, nil)
-	after := unreached()
-	for _, body := range stmt.Then {
+	tried, conditions := r.expr(stmt.Operand, nil), r.exprs(stmt.When, nil)
+	after, arms := unreached(), r.startArms()
+	for i, body := range stmt.Then {
 		before := r.fork()
+		tried = r.list(branchLabel, tried, conditions[i])
+		arms.next(branchLabel.Flag(true), tried)
 		r.stmts(body)
 		r.arrive(&after)
 		r.state = before
 	}
+	arms.next(branchLabel.Flag(false), tried)
 	r.stmts(stmt.Else)
+	arms.end()
 	r.arrive(&after)
 	r.state = after
 }
 
 func (r *resolver) jump(stmt *googlesql.Jump) {
-	r.expr(stmt.Message, nil)
+	r.describeJump(stmt, r.expr(stmt.Message, nil))
 	for e := r.exits; e != nil && stmt.Kind != googlesql.Raise; e = e.next {
 		leaves := stmt.Label == "" && e.isLoop || stmt.Label != "" && sameName(e.label, stmt.Label)
 		if stmt.Kind == googlesql.Return {

@@ -11,27 +11,34 @@ func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []google
 	from.windows = q.Windows
 	from.steer(r.steering(filters, from, q.Where))
 
+	from.steer(r.privacy(q.Privacy, from))
+	r.evaluateOver(from, q)
+
+	var keys []*value
 	var ungrouped *[]*value
 	if q.GroupBy != nil && q.GroupBy.All {
-		ungrouped = new([]*value)
+		ungrouped = &keys
 	}
 	output := r.selectList(q.Items, from, ungrouped)
 
 	after := &scope{outer: from, columns: output, aliases: true}
-	switch {
-	case ungrouped != nil:
-		from.steer(r.gather(groups, *ungrouped...))
-	case q.GroupBy != nil:
+	if q.GroupBy != nil {
 		for _, key := range q.GroupBy.Keys {
 			sees := from
 			if _, isName := key.Value.(*googlesql.Ident); isName { // only a whole key can be an alias
 				sees = after
 			}
-			from.steer(r.node(groups, r.key(key.Value, output, sees)))
+			keys = append(keys, r.key(key.Value, output, sees))
 		}
 	}
-	from.steer(r.steering(filters, after, q.Having, q.Qualify))
-	from.steer(r.ordering(orderBy, output, after))
+	// These come first, as an aggregate in either makes the query one of groups.
+	conditions, order := r.steering(filters, after, q.Having, q.Qualify), r.ordering(orderBy, output, after)
+	r.groupBy(from, q.GroupBy, keys, output)
+	from.steer(conditions)
+	if q.Distinct {
+		from.steer(r.grouping(r.distinctWord(q), r.keysOf(output.columns)))
+	}
+	from.steer(order)
 	for _, named := range q.Windows {
 		r.window(named.Window, after) // BigQuery refuses a fault in it even if it is not used
 	}
@@ -62,9 +69,7 @@ func (r *resolver) selectList(items []googlesql.SelectItem, s *scope, ungrouped 
 			r.star(output, item, s)
 		}
 		if ungrouped != nil && !r.aggregated {
-			added := r.newRecord(0)
-			added.add(output.columns[start:]...)
-			*ungrouped = append(*ungrouped, r.recordValue(added))
+			*ungrouped = append(*ungrouped, r.keysOf(output.columns[start:])...)
 		}
 	}
 	return output
@@ -110,6 +115,7 @@ func (r *resolver) excluded(columns *record, names []googlesql.Ident) func(strin
 			r.confirm(v)
 		}
 	}
+	r.noteExcluded(names...)
 	return among(names)
 }
 
@@ -136,12 +142,13 @@ func (r *resolver) expose(rec *record, name googlesql.Ident) int {
 		return -1
 	}
 	// Its position is unknown, so it goes between two halves of the unknown columns.
+	r.noteExcluded(name)
 	last := rec.rests[len(rec.rests)-1]
 	before, after := &record{columns: rec.columns[:last+1]}, rec.columns[last+1:]
 	*rec = *r.newRecord(len(rec.columns) + 2)
 	rec.addExcept(before, among([]googlesql.Ident{name}))
 	half := rec.columns[last]
-	half.rest = half.rest.without(AnyName)
+	half.rest = half.rest.placeholder()
 	rec.add(column{name: name.Name, value: v}, half)
 	rec.add(after...)
 	return last + 1
@@ -153,7 +160,10 @@ func (r *resolver) ordering(keys []googlesql.OrderKey, output *record, s *scope)
 	for i, key := range keys {
 		list[i] = r.key(key.Value, output, s)
 	}
-	return r.gather(sorts, list...)
+	if len(keys) == 0 {
+		return nil
+	}
+	return r.sorted(r.node(sorts, list...), labelOfOrder(keys), googlesql.Span{Start: keys[0].Start, End: keys[len(keys)-1].End})
 }
 
 // key resolves a key of GROUP BY or ORDER BY, where a number is a position in the output.

@@ -10,9 +10,9 @@ func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer 
 	arms := []*value{left.row}
 	for _, step := range steps {
 		right := r.queryBody(step.Right, outer)
-		steering = append(steering, right.rows)
+		steering = append(steering, r.combined(step, left.row, right))
 		if step.ByName {
-			left.row = r.blend(copied, nil, arms...)
+			left.row = r.blendArms(arms...)
 			left = relation{row: r.matchByName(step, left, right)}
 			arms = []*value{left.row}
 			continue
@@ -21,7 +21,20 @@ func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer 
 			arms = append(arms, arm)
 		}
 	}
-	return relation{row: r.blend(copied, nil, arms...), isValue: left.isValue, rows: r.gather(rows, steering...)}
+	row := r.blendArms(arms...)
+	if last := steps[len(steps)-1]; last.Op == googlesql.Union && last.Distinct {
+		steering = append(steering, r.grouping(operatorWords(last), r.keysOfRow(row)))
+	}
+	return relation{row: row, isValue: left.isValue, rows: r.gather(rows, steering...)}
+}
+
+// blendArms returns the value that each row takes from the arm that it came from.
+func (r *resolver) blendArms(arms ...*value) *value {
+	if len(arms) > 1 {
+		defer r.during(r.during(r.operation(setLabel, perRow)))
+		r.op.stage = r.stage(nil, 0)
+	}
+	return r.blend(copied, nil, arms...)
 }
 
 // arm returns the row of right in the form that left has.
@@ -60,7 +73,7 @@ func (r *resolver) matchByName(step googlesql.SetStep, leftSide, rightSide relat
 			return
 		}
 		if step.Op != googlesql.Except {
-			l = r.blend(copied, nil, l, rt)
+			l = r.blendArms(l, rt)
 		}
 		out.add(column{name: name, value: l})
 	}
@@ -108,7 +121,7 @@ func (r *resolver) addUnknownByName(out *record, step googlesql.SetStep, left, r
 	if step.Keep == googlesql.InnerJoin && len(left.rests) == 1 && len(right.rests) == 1 {
 		v = left.columns[left.rests[0]].value
 		if step.Op != googlesql.Except {
-			v = r.blend(copied, nil, v, right.columns[right.rests[0]].value)
+			v = r.blendArms(v, right.columns[right.rests[0]].value)
 		}
 	}
 	out.add(column{value: v, rest: &rest{mayHave: AnyName, gap: gap}})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
@@ -37,15 +38,16 @@ func (r *resolver) table(path googlesql.Path) (relation, *storedTable) {
 	}
 	if isMetadata(path) {
 		row := r.node(metadata)
-		row.open = true
-		return relation{row: r.recordValue(r.openRecord(row, AnyName, nil))}, nil
+		row.open, row.op = true, nil
+		view := r.step(scanLabel.And(spelling(path)), path.Extent(), nil)
+		return relation{row: r.recordValue(r.openRecord(row, AnyName, nil)), rows: view}, nil
 	}
 	t := r.storedTable(path)
 	if t == nil {
 		return r.unknownRelation(r.unqualified(path)), nil
 	}
 	r.read(t.Name)
-	return relation{row: r.storedRow(t, path[0].Pos)}, t
+	return relation{row: r.storedRow(t, path[0].Pos), rows: r.scan(t, path)}, t
 }
 
 func (r *resolver) unqualified(path googlesql.Path) *Gap {
@@ -168,7 +170,7 @@ func (r *resolver) storedRow(t *storedTable, pos googlesql.Pos) *value {
 				known := fields.columns
 				fields = r.newRecord(len(known) + 2)
 				fields.add(known[:t.placed]...)
-				fields.add(column{value: others.value, rest: others.rest.without(AnyName)})
+				fields.add(column{value: others.value, rest: others.rest.placeholder()})
 				fields.add(known[t.placed:]...)
 			}
 			fields.add(others)
@@ -197,7 +199,10 @@ func (r *resolver) sources(table, prefix string, fields []schema.Field, pos goog
 			inner := r.sources(table, v.source.Column+".", f.Fields, pos)
 			if f.Partial {
 				inner.add(r.fieldsOf(v, pos).columns...)
+				v.op = r.operation(recordLabel, 0)
 			}
+			inner.presence = r.node(stored)
+			inner.presence.source = Column{table, v.source.Column + "." + digest.Presence}
 			v = r.recordValue(inner)
 		}
 		v.array = f.Mode == schema.Repeated
@@ -213,13 +218,14 @@ func (r *resolver) pseudoColumn(name googlesql.Ident, tables ...rangeVariable) *
 		return nil
 	}
 	var owner *storedTable
+	var sides []*operation
 	for _, rv := range tables {
 		switch {
 		case rv.table == nil || pseudo.Name == schema.TableSuffix && !schema.IsWildcard(rv.table.Name):
 		case owner != nil && owner != rv.table:
 			return r.unmatched(name, contested)
 		default:
-			owner = rv.table
+			owner, sides = rv.table, rv.sides
 		}
 	}
 	if owner == nil {
@@ -227,5 +233,8 @@ func (r *resolver) pseudoColumn(name googlesql.Ident, tables ...rangeVariable) *
 	}
 	v := r.reach(r.unlisted(owner), pseudo.Name)
 	v.typ, v.open = pseudo.Type, false
+	for _, side := range sides {
+		v = r.copyAs(side, v)
+	}
 	return v
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 )
 
@@ -44,6 +45,15 @@ const modelOutputs = `predicted_* ml_* centroid_id nearest_centroids_distance pr
 	trial_id probability top_feature_attributions baseline_prediction_value prediction_value approximation_error
 	is_anomaly anomaly_probability lower_bound upper_bound mean_squared_error normalized_distance full_response`
 
+// tableSource resolves a table function of a FROM clause or a pipe.
+func (r *resolver) tableSource(source *googlesql.TableCall, input *relation, s *scope) relation {
+	rel := r.tableCall(source.Call, input, s)
+	if source.GQL != "" {
+		rel.rows = r.step(digest.Of(string(source.GQL)), source.Span, nil, rel.rows)
+	}
+	return rel
+}
+
 // tableCall resolves a table function. In a pipe, input is its first table argument.
 func (r *resolver) tableCall(call *googlesql.Call, input *relation, s *scope) relation {
 	name := builtinName(call.Name)
@@ -64,7 +74,21 @@ func (r *resolver) tableCall(call *googlesql.Call, input *relation, s *scope) re
 		c.tables = append(c.tables, r.columnsOf(*arg.table, googlesql.Ident{Pos: call.Name[0].Pos}))
 		steering = append(steering, arg.table.rows)
 	}
-	return relation{row: r.recordValue(c.columns(name)), rows: r.gather(rows, steering...)}
+	op := r.describeTableCall(call, name)
+	// Any argument may decide the rows, but for the columns of a table that is passed on row by row.
+	_, rowByRow := passedOn[name]
+	deciding := []*value{op.hidden}
+	for i, arg := range args {
+		if arg.table == nil || !rowByRow || strings.HasSuffix(name, "_at_time") {
+			deciding = append(deciding, c.operands[i])
+		}
+	}
+	for i := range steering {
+		steering[i] = r.step(listLabel, googlesql.Span{}, nil, steering[i])
+	}
+	step := r.step(op.label, call.Name.Extent(), r.list(listLabel, deciding...), steering...)
+	defer r.during(r.during(op))
+	return relation{row: r.recordValue(c.columns(name)), rows: step}
 }
 
 func (r *resolver) tableArguments(call *googlesql.Call, routine *Routine, input *relation, s *scope) []argument {
@@ -82,6 +106,8 @@ func (r *resolver) tableArguments(call *googlesql.Call, routine *Routine, input 
 		case isName && table.Model:
 			r.readModel(table.Name)
 			arg.value = r.scalar("")
+			arg.value.op = r.operation(scanLabel, 0)
+			arg.value.op.hidden = r.object(r.qualify(table.Name))
 		case isName:
 			arg.table = new(r.tableArgument(table))
 		case isQuery && query.Kind == googlesql.ScalarSubquery && (param == nil || isTable(param.Type)):
@@ -105,8 +131,10 @@ func isTable(t *googlesql.Type) bool { return t != nil && t.Name == "TABLE" }
 func (r *resolver) tableArgument(e *googlesql.TableArg) relation {
 	if e.Model {
 		r.readModel(e.Name)
-		return relation{row: r.scalar(""), isValue: true}
+		model := r.step(scanLabel, e.Span, r.object(r.qualify(e.Name)))
+		return relation{row: r.scalar(""), isValue: true, rows: model}
 	}
+	defer r.during(r.during(nil))
 	rel, _ := r.table(e.Name)
 	return rel
 }

@@ -1,10 +1,12 @@
 package resolve
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"unicode"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 )
 
@@ -37,6 +39,7 @@ func (r *resolver) unparsed(stmt *googlesql.Bad) {
 
 // mentions pairs the reads and writes of each statement in a text that is not resolved.
 func (r *resolver) mentions(text googlesql.Span) {
+	r.opaquely(text, fmt.Sprint(digest.Of(r.text[text.Start:text.End]))) // which of it is a string is not known
 	for span := range googlesql.Split(r.text[text.Start:text.End]) {
 		span = googlesql.Span{Start: text.Start + span.Start, End: text.Start + span.End}
 		sql := r.text[span.Start:span.End]

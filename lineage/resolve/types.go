@@ -108,6 +108,7 @@ func extractedType(part string) string {
 
 // blank returns a value of a declared type that comes from nothing. ANY TYPE is open.
 func (r *resolver) blank(t *googlesql.Type) *value {
+	defer r.during(r.during(r.operation(labelOfType(t), declared)))
 	switch {
 	case t == nil || t.Name == "":
 		return r.opaque()

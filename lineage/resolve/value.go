@@ -18,6 +18,9 @@ type value struct {
 	// depth counts the fields that were read from an open value to get this one.
 	depth uint8
 	mark
+	// steps is one more than the length of a sequence, once that has been counted.
+	steps  int32
+	op     *operation
 	typ    string
 	inputs []*value
 	record *record
@@ -70,7 +73,9 @@ func (v *value) hasFields() bool { return (v.record != nil || v.open) && !v.arra
 func (r *resolver) node(role role, inputs ...*value) *value {
 	r.spend(nodeCost + len(inputs))
 	v := r.values.new()
-	v.role = role
+	if v.role = role; role != rows && role != stored && role != unknown {
+		v.op = r.op
+	}
 	v.inputs = r.edges.make(len(inputs))[:0]
 	for _, in := range inputs {
 		if in != nil {
@@ -134,12 +139,14 @@ func (r *resolver) blend(role role, extra *value, choices ...*value) *value {
 	}
 	shape := choices[at]
 	parts := make([]*value, len(choices))
-	return r.mapFields(shape, func(i int, _ *value) *value {
+	v := r.mapFields(shape, func(i int, _ *value) *value {
 		for j, choice := range choices {
 			parts[j] = r.counterpart(choice, shape.record, i)
 		}
 		return r.blend(role, extra, parts...)
 	})
+	v.record.presence = r.blendPresence(role, extra, choices)
+	return v
 }
 
 // mapFields returns a record like shape, with each field replaced.
@@ -151,7 +158,7 @@ func (r *resolver) mapFields(shape *value, replace func(i int, field *value) *va
 		fields.columns[i].value = replace(i, fields.columns[i].value)
 	}
 	v := r.recordValue(fields)
-	v.array = shape.array
+	v.array, fields.presence = shape.array, shape.record.presence
 	return v
 }
 
@@ -163,7 +170,9 @@ func (r *resolver) counterpart(v *value, shape *record, i int) *value {
 		return want.value
 	case v.record == nil && want.rest == nil && (v.open || v.array):
 		// Which of its fields has that position is not known, so the whole is the source.
-		return r.scalar(v.typ, v)
+		whole := r.scalar(v.typ, v)
+		whole.op = r.operation(fieldLabel.Int(i), 0)
+		return whole
 	case v.record == nil:
 		return v
 	}
@@ -177,14 +186,18 @@ func (r *resolver) counterpart(v *value, shape *record, i int) *value {
 func (r *resolver) conform(v, shape *value) *value {
 	switch {
 	case shape.record != nil:
-		return r.mapFields(shape, func(i int, field *value) *value {
+		out := r.mapFields(shape, func(i int, field *value) *value {
 			return r.conform(r.counterpart(v, shape.record, i), field)
 		})
+		out.record.presence = r.presence(v)
+		return out
 	case shape.open || shape.typ == "" || !v.open && v.typ == shape.typ && v.array == shape.array:
 		return v
 	}
 	out := r.node(copied, v)
-	out.typ, out.array = shape.typ, shape.array
+	if out.typ, out.array = shape.typ, shape.array; shape.op.is(declared) {
+		out.op = shape.op
+	}
 	return out
 }
 
@@ -212,8 +225,10 @@ func (r *resolver) reach(v *value, name string) *value {
 		}
 		return r.unknown(cmp.Or(firstGap(v.record), r.newGap(ColumnsUnavailable, r.statement, name,
 			"cannot tell which field of a record takes the place of %s", name)))
-	case !v.open || v.role == unknown || v.role == metadata:
+	case !v.open:
 		return v
+	case v.role == unknown || v.role == metadata:
+		return r.variant(v, r.fieldOperation(&operation{}, name))
 	case v.depth >= maxNesting:
 		return r.scalar("", v)
 	}
@@ -227,6 +242,8 @@ func (r *resolver) reach(v *value, name string) *value {
 	field.open, field.depth = true, v.depth+1
 	if v.role == stored {
 		field.source = Column{v.source.Table, joinNames(v.source.Column, name)}
+	} else {
+		field.op = r.fieldOperation(v.op, name)
 	}
 	// Remembered first, as the inputs may lead back here.
 	v.rare.fields.add(column{name: name, value: field})
@@ -243,6 +260,9 @@ func (r *resolver) reach(v *value, name string) *value {
 func (r *resolver) feed(start, v *value) {
 	r.spend(1)
 	if start.record != nil {
+		if presence := start.record.presence; presence != nil && presence.role == copied {
+			r.feed(presence, r.presence(v))
+		}
 		for i, c := range start.record.columns {
 			if c.rest == nil && c.name != "" {
 				r.feed(c.value, r.reach(v, c.name))
@@ -272,6 +292,9 @@ func (r *resolver) overlay(old, patch *value, replace bool) *value {
 	}
 	v := r.mapFields(old, func(_ int, field *value) *value { return field })
 	fields := v.record
+	if old.record.presence != patch.record.presence {
+		fields.presence = r.node(copied, r.presence(old), r.presence(patch))
+	}
 	for at, c := range patch.record.columns {
 		i, _ := fields.find(c.name)
 		if i < 0 && at < len(fields.columns) && fields.columns[at].name == "" && fields.columns[at].rest == c.rest {
