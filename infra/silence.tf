@@ -5,7 +5,8 @@ locals {
   # Three ticks and half an hour at least, or a day and half an hour. Other schedules get no alert unless asked.
   silence_minutes = var.silence_minutes != null ? var.silence_minutes : try(
     max(30, 3 * coalesce(regex("^\\*(?:/(\\d+))? \\* \\* \\* \\*$", var.schedule)[0], 1)),
-    can(regex("^\\S+ \\* \\* \\* \\*$", var.schedule)) ? 180 : can(regex("^\\S+ \\S+ \\* \\* \\*$", var.schedule)) ? 1470 : 0,
+    can(regex("^\\S+ \\* \\* \\* \\*$", var.schedule)) ? 180 :
+    can(regex("^\\S+ \\S+ \\* \\* \\*$", var.schedule)) ? 1470 : 0,
   )
 }
 
@@ -36,8 +37,8 @@ resource "google_monitoring_alert_policy" "silence" {
     # A metric-absence condition would miss a deployment that has never worked, as it needs a first point.
     condition_prometheus_query_language {
       query = format(
-        "(sum(increase(logging_googleapis_com:user_%s{monitored_resource=\"cloud_run_revision\"}[%dm])) or vector(0)) == 0",
-        google_logging_metric.ticks.name, local.silence_minutes,
+        "(sum(increase(%s{monitored_resource=\"cloud_run_revision\"}[%dm])) or vector(0)) == 0",
+        "logging_googleapis_com:user_${google_logging_metric.ticks.name}", local.silence_minutes,
       )
       duration                  = "900s" # time for a new deployment's first tick
       evaluation_interval       = "300s"
