@@ -12,6 +12,8 @@ type arena struct {
 	values  slab[value]
 	edges   slab[*value]
 	columns slab[column]
+	// visits is the log of the statement in hand. See check.go.
+	visits []visit
 
 	operations slab[operation]
 	terms      []term
@@ -24,6 +26,7 @@ func (a *arena) recycle() {
 	a.values.reset()
 	a.edges.reset()
 	a.columns.reset()
+	a.visits = a.visits[:0]
 	a.operations.reset()
 	arenas.Put(a)
 }

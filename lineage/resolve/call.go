@@ -1,50 +1,43 @@
 package resolve
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 func (r *resolver) call(e *googlesql.Call, s *scope) *value {
-	name := builtinName(e.Name)
-	routine := r.routine(e.Name, name)
-	var fn builtin
-	if routine == nil {
-		fn = builtins[name]
-	} else {
-		fn.aggregates = routine.Def.Aggregate
-	}
+	c := r.calleeOf(e)
+	name, routine, fn := c.name, c.routine, c.builtin
+	defer func() { r.called = c }()
 	args := r.edges.make(len(e.Args))[:0]
 	for i, arg := range e.Args {
 		if lambda, ok := arg.Value.(*googlesql.Lambda); ok && i > 0 {
 			args = append(args, r.lambda(lambda, args[0], s))
-		} else if !fn.keyword.has(i) {
+		} else if !fn.TakesWord(i) {
 			args = append(args, r.expr(arg.Value, s))
 		} else {
 			r.describeKeyword(i, arg.Value)
 		}
 	}
-	r.aggregated = r.aggregated || fn.aggregates || e.Over != nil
-	r.describeCall(e, name, routine, fn.aggregates, args)
+	r.aggregated = r.aggregated || c.aggregates() || e.Over != nil
+	r.describeCall(e, name, routine, c.aggregates(), args)
 	steering := r.gather(rows, r.modifiers(e.Modifiers, s), r.window(e.Over, s))
 
 	var v *value
 	switch {
 	case routine != nil:
 		v = r.callFunction(routine, e, args)
-	case fn.passes != 0:
+	case fn.PassesAny():
 		return r.passOn(fn, args, steering)
-	case fn != builtin{} && !fn.makesRecord:
-		v = r.scalar(fn.resultType(args), append(args, steering)...)
-		v.array = fn.array
-		return v
+	case fn != nil && fn.Returns().Kind != types.Struct && !fn.Is(types.Shapeless):
+		return r.scalar(types.Unknown, append(args, steering)...)
 	default:
-		v = r.callUncommon(name, e, args)
+		v = r.callUncommon(c, e, args)
 	}
-	if steering != nil || routine != nil && (fn.aggregates || len(withoutSafe(e.Name)) < len(e.Name)) {
+	if steering != nil || routine != nil && (c.aggregates() || len(withoutSafe(e.Name)) < len(e.Name)) {
 		v = r.blend(copied, steering, v)
 	}
 	return v
@@ -72,64 +65,40 @@ func withoutSafe(path googlesql.Path) googlesql.Path {
 	return path
 }
 
-func (b builtin) resultType(args []*value) string {
-	if b.typed == untyped || len(args) == 0 {
-		return b.typ
-	}
-	if b.typed == textual {
-		return cmp.Or(textType(args), b.typ)
-	}
-	if b.typed == likeFirst || b.typed == fractionalFirst {
-		args = args[:1]
-	}
-	typ, _ := commonType(args)
-	if typ == stringType && b.typ != "" {
-		return b.typ
-	}
-	if b.typed == fractionalFirst || b.typed == fractionalAll {
-		return fractionalType(typ)
-	}
-	return typ
-}
-
 // passOn is a call whose result is one of its arguments, chosen by the others.
-func (r *resolver) passOn(fn builtin, args []*value, steering *value) *value {
+func (r *resolver) passOn(fn *types.Function, args []*value, steering *value) *value {
 	var choices, others []*value
 	for i, arg := range args {
-		if fn.passes.has(i) {
+		if fn.Passes(i) {
 			choices = append(choices, arg)
 		} else {
 			others = append(others, arg)
 		}
 	}
 	v := r.blend(computed, r.gather(computed, append(others, steering)...), choices...)
-	v.array = fn.array || v.array && !fn.unwraps
+	v.array = fn.Returns().Array || v.array && !fn.Unwraps()
 	return v
 }
 
 // callUncommon is a call of a function that makes a record, or that nothing is known of.
-func (r *resolver) callUncommon(name string, e *googlesql.Call, args []*value) *value {
-	fields := r.newRecord(2)
-	if measure, ok := strings.CutPrefix(name, "approx_top_"); ok && len(args) > 1 {
-		fields.add(column{name: "value", value: args[0]}, column{name: measure, value: r.scalar("", args...)})
-		return r.arrayOf(nil, r.recordValue(fields))
-	}
+func (r *resolver) callUncommon(c callee, e *googlesql.Call, args []*value) *value {
 	hasSchema := slices.ContainsFunc(e.Args, func(arg googlesql.Item) bool {
 		return sameName(arg.Name.Name, "output_schema")
 	})
-	if names, ok := builtinRecords[name]; ok && !hasSchema {
-		for field := range strings.FieldsSeq(names) {
-			v := r.scalar("", args...)
-			v.op = r.fieldOperation(v.op, field)
-			fields.add(column{name: field, value: v})
+	switch namespace, _, _ := strings.Cut(c.name, "."); {
+	case c.builtin != nil && !c.builtin.Is(types.Shapeless) && !hasSchema:
+		v := r.shaped(c.builtin.Returns(), args...)
+		if strings.HasPrefix(c.name, "approx_top_") && len(args) > 1 {
+			v.record.columns[0].value = args[0]
+			if c.name == "approx_top_sum" {
+				v.record.columns[1].value.typ = typeOf(args[1]).Kind
+			}
 		}
-		return r.recordValue(fields)
-	}
-	namespace, _, _ := strings.Cut(name, ".")
-	if name == "" || builtinNamespaces[namespace] || builtinsOfUnknownShape[name] {
+		return v
+	case c.builtin != nil || c.name == "" || builtinNamespaces[namespace]:
 		return r.opaque(args...)
 	}
-	return r.scalar("", args...)
+	return r.scalar(types.Unknown, args...)
 }
 
 func (r *resolver) modifiers(m *googlesql.Modifiers, s *scope) *value {
@@ -148,13 +117,17 @@ func (r *resolver) window(w *googlesql.Window, s *scope) *value {
 	if w == nil {
 		return nil
 	}
-	var named []googlesql.NamedWindow
-	for at := s; at != nil && named == nil; at = at.outer {
-		named = at.windows
-	}
 	if w.Base.Name != "" {
-		w = mergedWindow(*w, named)
+		w = mergedWindow(*w, s.namedWindows())
 	}
 	r.describeWindow(w, s)
 	return r.gather(windows, slices.Concat(r.exprs(w.PartitionBy, s), r.exprs(orderValues(w.OrderBy), s))...)
+}
+
+// namedWindows returns those of the innermost query that has any.
+func (s *scope) namedWindows() (named []googlesql.NamedWindow) {
+	for ; s != nil && named == nil; s = s.outer {
+		named = s.windows
+	}
+	return named
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/schema"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 func (r *resolver) createTable(stmt *googlesql.CreateTable) {
@@ -55,6 +56,7 @@ func (r *resolver) fit(rel relation, shape *value, pos googlesql.Pos) *value {
 		columns = r.newRecord(1)
 		columns.add(column{value: rel.row})
 	}
+	r.checkFit(columns, shape.record)
 	row := r.recordValue(columns)
 	if differInWidth(columns, shape.record) {
 		row = r.misfit(pos, "%d columns are written to %d", columns, shape.record)
@@ -64,6 +66,8 @@ func (r *resolver) fit(rel relation, shape *value, pos googlesql.Pos) *value {
 
 func (r *resolver) createTemporary(path googlesql.Path, rel relation, ifNotExists bool) {
 	row := r.recordValue(r.columnsOf(rel, path[0]))
+	r.checkNames(row.record)
+	settle(row)
 	if t := r.temporaryTable(path); t != nil && ifNotExists {
 		r.changeTemporary(t, row, rel.rows, false)
 		return
@@ -90,8 +94,12 @@ func (r *resolver) createTemporary(path googlesql.Path, rel relation, ifNotExist
 // create builds a stored table from a relation. With keep, the columns that it has stay.
 func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 	columns := r.columnsOf(rel, googlesql.Ident{Pos: r.statement})
-	if !keep {
-		r.checkNamed(columns)
+	if keep && typ == "" {
+		r.checkAppended(columns, t)
+	} else {
+		r.checkNames(columns)
+		r.checkStorable(columns)
+		settle(rel.row)
 	}
 	columns = r.tableColumns(columns, t.Fields, true)
 	r.write(t, r.recordValue(columns), rel.rows)
@@ -183,12 +191,13 @@ func (r *resolver) refined(v *value, before *schema.Field) *value {
 	switch {
 	case v.record != nil:
 		out := r.recordValue(r.tableColumns(v.record, before.Fields, false))
-		out.array, out.record.presence = v.array, v.record.presence
+		out.array, out.assumed, out.record.presence = v.array, v.assumed, v.record.presence
 		return out
-	case v.typ != "" && v.typ != nullType || before.Type == "" || len(before.Fields) > 0 && !v.open:
+	case v.typ != types.Unknown && v.typ != types.Null || before.Type == "" || len(before.Fields) > 0 && !v.open:
 		return v
 	}
 	shape := r.sources("", "", []schema.Field{*before}, r.statement).columns[0].value
+	shape.assumed = true
 	if shape.record == nil {
 		return r.conform(v, shape)
 	}
@@ -214,10 +223,7 @@ func (r *resolver) describe(columns *record, depth int) []schema.Field {
 			continue
 		}
 		v := c.value
-		f := schema.Field{Name: c.name, Partial: v.open}
-		if v.typ != nullType {
-			f.Type = v.typ
-		}
+		f := schema.Field{Name: c.name, Type: v.typ.SchemaName(), Partial: v.open, Assumed: v.assumed}
 		if v.array {
 			f.Mode = schema.Repeated
 		}

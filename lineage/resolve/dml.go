@@ -6,6 +6,7 @@ import (
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/schema"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // target is the table that a statement changes. If it has no row, nothing is known of it.
@@ -107,7 +108,7 @@ func (r *resolver) assignable(v *value, name googlesql.Ident) column {
 		}
 	}
 	if schema.IsPseudoColumn(name.Name) { // it places the row, and is only ever a source
-		return column{value: r.scalar("")}
+		return column{value: r.scalar(types.Unknown)}
 	}
 	field := r.field(v, name)
 	if field.role == unknown {
@@ -159,9 +160,9 @@ func (r *resolver) assignment(parent *value, path googlesql.Path, v *value) colu
 	c := r.assignable(parent, path[0])
 	switch {
 	case len(path) == 1:
-		c.value = r.conform(v, c.value)
-	case c.value.typ == jsonType:
-		c.value = r.scalar(jsonType, v)
+		c.value = r.put(v, c.value, path[0].Name)
+	case c.value.typ == types.JSON:
+		c.value = r.scalar(types.JSON, v)
 		c.value.op = r.operation(fieldLabel.Text(joinPath(path[1:])), 0)
 	default:
 		inner := r.newRecord(1)

@@ -74,3 +74,11 @@ func (r *resolver) errorf(code Code, at googlesql.Span, subject, format string, 
 		r.out.Errors = append(r.out.Errors, Error{code, at, subject, fmt.Sprintf(format, args...)})
 	}
 }
+
+// adoptErrors reports what the resolution of a routine's body found.
+func (r *resolver) adoptErrors(found *Outcome) {
+	for _, e := range found.Errors {
+		r.errorf(e.Code, e.Span, e.Subject, "%s", e.Message)
+	}
+	r.out.UnknownFunctions = append(r.out.UnknownFunctions, found.UnknownFunctions...)
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // expr returns the value of an expression, or nil for none.
@@ -13,14 +14,16 @@ func (r *resolver) expr(e googlesql.Expr, s *scope) *value {
 	if e == nil {
 		return nil
 	}
-	outer := r.during(r.operationOf(e))
-	v := r.evaluate(e, s)
+	outer, first := r.during(r.operationOf(e)), len(r.visits)
+	done := r.checked(e, r.evaluate(e, s), s, first)
 	if r.op = outer; r.script.Fragments && (outer == nil || outer.is(divided)) {
-		return r.quote(v, e.Extent())
+		done.value = r.quote(done.value, e.Extent())
 	}
-	return v
+	r.visits = append(r.visits, done)
+	return done.value
 }
 
+// evaluate makes the value of an expression. Where that takes a check to tell, it leaves the type unknown.
 func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 	switch e := e.(type) {
 	case *googlesql.Ident, *googlesql.Dot:
@@ -34,20 +37,19 @@ func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 	case *googlesql.Call:
 		return r.call(e, s)
 	case *googlesql.Unary:
-		x := r.expr(e.X, s)
-		return r.scalar(operationType([]googlesql.Operator{e.Op}, []*value{x}), x)
+		return r.scalar(types.Unknown, r.expr(e.X, s))
 	case *googlesql.Operation:
 		operands := r.exprs(e.Operands, s)
 		if slices.Contains(e.Ops, googlesql.OpConcat) && (operands[0].array || operands[len(operands)-1].array) {
 			return r.arrayOf(nil, operands...)
 		}
-		return r.scalar(operationType(e.Ops, operands), operands...)
+		return r.scalar(types.Unknown, operands...)
 	case *googlesql.Between:
-		return r.scalar(boolType, r.expr(e.X, s), r.expr(e.Low, s), r.expr(e.High, s))
+		return r.scalar(types.Bool, r.expr(e.X, s), r.expr(e.Low, s), r.expr(e.High, s))
 	case *googlesql.In:
 		return r.in(e, s)
 	case *googlesql.Interval:
-		return r.scalar("INTERVAL", r.expr(e.X, s))
+		return r.scalar(types.Interval, r.expr(e.X, s))
 	case *googlesql.Case:
 		conditions := r.node(computed, append(r.exprs(e.When, s), r.expr(e.Operand, s))...)
 		choices := r.exprs(e.Then, s)
@@ -59,7 +61,7 @@ func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 		format := r.gather(computed, r.expr(e.Format, s), r.expr(e.Zone, s))
 		return r.conform(r.blend(computed, format, r.expr(e.X, s)), r.blank(e.Type))
 	case *googlesql.Extract:
-		return r.scalar(extractedType(e.Part), r.expr(e.X, s), r.expr(e.Zone, s))
+		return r.scalar(types.Unknown, r.expr(e.X, s), r.expr(e.Zone, s))
 	case *googlesql.Index:
 		return r.index(e, s)
 	case *googlesql.Array:
@@ -113,18 +115,18 @@ func (r *resolver) literal(e *googlesql.Literal) *value {
 			return v
 		}
 	}
-	return r.scalar(literalTypes[e.Kind])
+	return r.scalar(types.Unknown)
 }
 
 func (r *resolver) in(e *googlesql.In, s *scope) *value {
 	x := r.expr(e.X, s)
 	switch {
 	case e.Query != nil:
-		return r.scalar(boolType, x, r.expr(e.Query, s))
+		return r.scalar(types.Bool, x, r.expr(e.Query, s))
 	case e.Array != nil:
-		return r.scalar(boolType, x, r.expr(e.Array, s))
+		return r.scalar(types.Bool, x, r.expr(e.Array, s))
 	}
-	return r.scalar(boolType, append(r.exprs(e.List, s), x)...)
+	return r.scalar(types.Bool, append(r.exprs(e.List, s), x)...)
 }
 
 // index is a subscript of an array, of JSON, or of a struct by position.
@@ -139,8 +141,8 @@ func (r *resolver) index(e *googlesql.Index, s *scope) *value {
 		}
 		return r.unknown(firstGap(x.record))
 	}
-	if at.typ == stringType {
-		return r.scalar(jsonType, x, at)
+	if at.typ == types.String {
+		return r.scalar(types.JSON, x, at)
 	}
 	return r.element(x, r.node(computed, at))
 }
@@ -179,9 +181,12 @@ func (r *resolver) subquery(e *googlesql.Subquery, s *scope) *value {
 	rel := r.query(e.Query, s)
 	r.nesting--
 	r.aggregated = aggregated
+	if !r.checkSubquery(e, rel) {
+		rel = relation{row: r.assume(r.soleColumn(rel)), isValue: true, rows: rel.rows}
+	}
 	switch e.Kind {
 	case googlesql.ExistsSubquery:
-		return r.scalar(boolType, rel.rows)
+		return r.scalar(types.Bool, rel.rows)
 	case googlesql.ArraySubquery:
 		r.op.hidden = r.orderOf(rel.rows)
 		return r.arrayOf(rel.rows, r.soleColumn(rel))
@@ -193,8 +198,10 @@ func (r *resolver) subquery(e *googlesql.Subquery, s *scope) *value {
 func (r *resolver) soleColumn(rel relation) *value {
 	rec := rel.row.record
 	switch {
-	case rel.isValue || len(rec.columns) != 1:
+	case rel.isValue:
 		return rel.row
+	case len(rec.columns) != 1:
+		return r.assume(rel.row)
 	case len(rec.rests) > 0:
 		return r.unknown(firstGap(rec))
 	}
@@ -210,7 +217,7 @@ func (r *resolver) lambda(e *googlesql.Lambda, array *value, s *scope) *value {
 		if r.op.stage = r.stage(nil, 0); i == 0 {
 			s = s.bind(param.Name, r.element(array, nil))
 		} else {
-			s = s.bind(param.Name, r.scalar(intType, array))
+			s = s.bind(param.Name, r.scalar(types.Int64, array))
 		}
 	}
 	r.op = outer

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // from returns the scope of a FROM clause. Arrays and table functions in it see
@@ -10,6 +11,7 @@ func (r *resolver) from(f *googlesql.From, left, outer *scope) *scope {
 	if f == nil {
 		return &scope{outer: outer, columns: &record{}}
 	}
+	r.checkTables(f)
 	s := r.source(f.First, left, outer)
 	s.outer = left
 	r.markInner(s, f.First)
@@ -28,14 +30,18 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 		if alias.Name == "" {
 			alias.Pos = source.Start
 		}
-		return r.unnest(r.expr(source.Array, left), alias, source.Offset, outer)
+		array := r.expr(source.Array, left)
+		r.checkRowwise(r.logged(source.Array), "UNNEST")
+		return r.unnest(r.checkUnnest(array, source.Array), alias, source.Offset, outer)
 	case *googlesql.Derived:
 		if source.Lateral {
 			outer = left
 			r.nesting++
 			defer func() { r.nesting-- }()
 		}
-		return r.open(r.query(source.Query, outer), source.Alias, outer)
+		rel := r.query(source.Query, outer)
+		settle(rel.row)
+		return r.open(rel, source.Alias, outer)
 	case *googlesql.TableCall:
 		return r.open(r.tableSource(source, nil, left), source.Alias, outer)
 	case *googlesql.Sampled:
@@ -60,7 +66,7 @@ func (r *resolver) tableName(t *googlesql.TableName, left *scope) *scope {
 		for _, name := range t.Name[2:] {
 			array = r.field(array, name)
 		}
-		return r.unnest(array, alias, t.Offset, left)
+		return r.unnest(r.checkUnnest(array, &t.Name[len(t.Name)-1]), alias, t.Offset, left)
 	}
 	name := t.Name
 	if t.Quoted {
@@ -111,6 +117,7 @@ func (r *resolver) hasField(v *value, name string) bool {
 
 func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *scope) *scope {
 	defer r.during(r.during(r.operation(unnestLabel, perRow)))
+	settle(array)
 	s := r.open(relation{row: r.element(array, nil), isValue: true}, alias, outer)
 	// What filtered the array decides the rows, even if no element is used.
 	elements := r.step(unnestLabel, googlesql.Span{}, r.presence(array), array)
@@ -118,7 +125,7 @@ func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *sc
 	s.steer(elements)
 	if offset.Name != "" {
 		// Like the element's alias, the offset's hides a column of its name.
-		position := r.scalar(intType, array)
+		position := r.scalar(types.Int64, array)
 		position.op = r.operation(offsetLabel, perRow|onlyHidden)
 		position.op.hidden = r.presence(array)
 		r.extend(s, column{name: offset.Name, value: position})
@@ -137,6 +144,7 @@ func (r *resolver) join(s *scope, j *googlesql.Join, outer *scope) {
 	}
 	r.absorb(s, right)
 	s.steer(r.joinCondition(j.Kind, r.steering(joins, s, j.On)))
+	r.checkJoin(j)
 }
 
 func (r *resolver) absorb(s, right *scope) {
@@ -160,6 +168,7 @@ func (r *resolver) using(s, right *scope, j *googlesql.Join) {
 			continue
 		}
 		l, rt := r.joinKey(s, name), r.joinKey(right, name)
+		r.checkUsing(name, l, rt)
 		conditions = append(conditions, r.equality(name, l, rt))
 		switch j.Kind {
 		case googlesql.RightJoin:

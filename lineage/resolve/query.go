@@ -47,12 +47,17 @@ func (r *resolver) query(q *googlesql.Query, outer *scope) relation {
 		r.ctes, r.op, r.evaluation = visible, op, evaluation
 		r.ascend()
 	}()
+	r.checkQuery(q)
 	r.with(q.With, outer)
 
 	var s *scope
 	switch body := q.Body.(type) {
 	case *googlesql.Select:
+		first := len(r.visits)
 		rel := r.selectFrom(body, r.from(body.From, outer, outer), q.OrderBy)
+		if body.From == nil {
+			r.checkFromless(body, first)
+		}
 		if len(q.Pipes) == 0 {
 			return r.limited(rel, q.Limit)
 		}
@@ -70,7 +75,9 @@ func (r *resolver) query(q *googlesql.Query, outer *scope) relation {
 	}
 	s.steer(r.limit(q.Limit, s.rows...))
 	for _, op := range q.Pipes {
+		first := len(r.visits)
 		s = r.pipe(op, s)
+		r.checkPipe(op, first)
 	}
 	return r.result(s)
 }
@@ -138,11 +145,13 @@ func (r *resolver) readCTE(c *cte) relation {
 	if c.stage == visiting {
 		c.stage = seeding
 		base := r.query(baseTerm(c.query), c.outer)
+		settle(base.row)
 		c.start = &relation{row: r.blend(copied, nil, base.row), isValue: base.isValue, rows: r.node(rows)}
 		return *c.start
 	}
 	c.stage = visiting
 	c.result = r.query(c.query, c.outer)
+	settle(c.result.row)
 	c.stage, c.result.unpacked = visited, nil
 	if c.start != nil {
 		r.feed(c.start.row, c.result.row)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // record is the columns of a table or the fields of a struct. Once another value
@@ -15,6 +16,10 @@ type record struct {
 	rests []int
 	// presence decides whether it is NULL, and how many of it an array holds. See [resolver.presence].
 	presence *value
+
+	// typ is its type, once that is asked for. settled says that no literal is among its fields.
+	typ     types.Type
+	settled bool
 
 	// A wide record that is searched often gets an index, of its first indexed columns.
 	searches, indexed int
@@ -239,7 +244,7 @@ func (r *resolver) column(rec *record, name googlesql.Ident) *value {
 	v, how := r.member(rec, name.Name)
 	r.notePresumed(name, how, rec.hasKnown())
 	if v == nil {
-		return r.unmatched(name, how)
+		return r.unmatched(name, how, rec)
 	}
 	return r.confirm(v)
 }
@@ -252,7 +257,7 @@ func (r *resolver) notePresumed(name googlesql.Ident, how match, besideKnown boo
 	}
 }
 
-func (r *resolver) unmatched(name googlesql.Ident, how match) *value {
+func (r *resolver) unmatched(name googlesql.Ident, how match, among ...*record) *value {
 	switch how {
 	case contested:
 		v := r.unknown(r.newGap(ColumnsUnavailable, name.Pos, name.Name,
@@ -262,13 +267,16 @@ func (r *resolver) unmatched(name googlesql.Ident, how match) *value {
 	case ambiguous:
 		return r.fault(name, "%s is ambiguous: more than one column has that name")
 	}
-	return r.fault(name, "no column or field is named %s")
+	return r.fault(name, "no column or field is named %s"+r.suggest(name.Name, among...))
 }
 
 // fieldsOf returns the fields of a value, which are unknown if it is open, or nil if it has none.
 func (r *resolver) fieldsOf(v *value, pos googlesql.Pos) *record {
-	if v.record != nil || !v.open {
+	if v.record != nil || !v.open && v.typ != types.Unknown {
 		return v.record
+	}
+	if !v.open {
+		v = r.opaque(v)
 	}
 	var gap *Gap
 	if v.role == unknown {

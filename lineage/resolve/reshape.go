@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // pivot groups by every column that it does not name, and makes a column per value and aggregate.
@@ -102,7 +103,7 @@ func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 		tested = r.keysOf(columns.columns[first:])
 	}
 	s.steer(r.step(reshapeLabel.Int(len(op.In)), r.firstWord(op), r.list(listLabel, tested...)))
-	label := r.scalar("")
+	label := r.scalar(types.Unknown)
 	label.op = r.fieldOperation(r.op, unpivotLabels(op))
 	columns.add(column{name: op.Label.Name, value: r.quote(label, op.Span)})
 	return s.producing(columns)

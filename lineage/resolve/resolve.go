@@ -195,6 +195,7 @@ type resolver struct {
 	*budget
 	frame
 	walker
+	checker
 	history
 	// op is the operation of the nodes that are being made, and nesting counts the subqueries around them.
 	op            *operation

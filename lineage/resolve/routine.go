@@ -103,6 +103,7 @@ func (r *resolver) check(routine *Routine, name string, isStored bool) {
 			}
 		}
 		result.row = trial.expr(routine.Def.Expr, nil)
+		trial.checkBody(routine.Def)
 		if routine.Def.Query != nil {
 			result = trial.query(routine.Def.Query, nil)
 		}
@@ -118,6 +119,7 @@ func (r *resolver) check(routine *Routine, name string, isStored bool) {
 			maps.Copy(r.out.Fragments, trial.out.Fragments)
 		}
 	}
+	r.adoptErrors(&trial.out)
 	for _, gap := range trial.out.Gaps {
 		if gap.Reason == UnknownColumn || gap.Reason == SyntaxError || gap.Reason == LimitExceeded {
 			r.report(&gap)
@@ -159,8 +161,9 @@ func (r *resolver) enter(routine *Routine, call googlesql.Pos, do func()) {
 	if routine.Text != r.script.Text {
 		r.site = cmp.Or(max(caller.site, 0), call)
 	}
+	logged := len(r.visits)
 	do()
-	r.frame = caller
+	r.frame, r.visits = caller, r.visits[:logged]
 }
 
 func (r *resolver) bindParam(param *googlesql.ColumnDef, arg argument) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // relation is the result of a query.
@@ -34,6 +35,8 @@ type scope struct {
 	windows []googlesql.NamedWindow
 	// aliases marks a select list, as GROUP BY and the later clauses see it.
 	aliases bool
+	// items holds the position in the log of each of its columns, or -1 for one that a star gave.
+	items []int32
 	// used, if not nil, collects the columns that are named, for PIVOT.
 	used *[]googlesql.Ident
 }
@@ -150,16 +153,21 @@ func (s *scope) note(name googlesql.Ident) {
 // before a variable.
 func (r *resolver) lookup(name, field googlesql.Ident, from *scope) *value {
 	var so candidate
+	r.owner = nil
 	for s := from; s != nil; s = s.outer {
 		r.spend(1)
 		if s.aliases {
 			if v := aliased(s, name.Name, field.Name != ""); v != nil {
+				r.owner = s
 				return r.field(v, field)
 			}
 			continue
 		}
 		if rv := s.rangeVariable(name.Name); rv != nil && r.prefersRange(s, rv, name.Name, field.Name) {
 			s.note(field)
+			if so.how == absent {
+				r.owner = s
+			}
 			if v := r.pseudoColumn(field, *rv); v != nil {
 				return v
 			}
@@ -181,6 +189,7 @@ func (r *resolver) lookup(name, field googlesql.Ident, from *scope) *value {
 			if so.value == nil {
 				return r.unmatched(name, so.how)
 			}
+			r.owner = so.in
 			return r.field(so.value, field)
 		}
 	}
@@ -191,8 +200,9 @@ func (r *resolver) lookup(name, field googlesql.Ident, from *scope) *value {
 	r.notePresumed(name, so.how, so.besideKnown || so.hasRival)
 	switch {
 	case so.value == nil:
-		return r.unmatched(name, so.how)
+		return r.unmatched(name, so.how, from.visible(so.how)...)
 	case !so.hasRival:
+		r.owner = so.in
 		r.confirm(so.value)
 	}
 	return r.field(so.value, field)
@@ -252,7 +262,7 @@ func (r *resolver) prefersRange(s *scope, rv *rangeVariable, name, field string)
 	if field == "" {
 		return how == absent
 	}
-	return how != certain || v.record == nil && v.typ != jsonType
+	return how != certain || v.record == nil && v.typ != types.JSON
 }
 
 // field reads a field of a value. With no name it returns the value itself.
@@ -260,12 +270,15 @@ func (r *resolver) field(v *value, name googlesql.Ident) *value {
 	switch {
 	case name.Name == "":
 		return v
+	case v.array && !r.checkField(v, name):
+		return r.assume(r.field(r.element(v, nil), name))
 	case v.record != nil:
 		return r.column(v.record, name)
 	case v.open:
 		return r.confirm(r.reach(v, name.Name))
-	case v.typ == jsonType || v.typ == "" || v.typ == nullType:
+	case v.typ == types.JSON || v.typ == types.Unknown || v.typ == types.Null:
 		member := r.scalar(v.typ, v)
+		member.assumed = v.assumed
 		member.op = r.operation(fieldLabel.Text(name.Name), strict) // JSON tells names apart by case
 		return member
 	}

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // exit is a loop, a block or a procedure that a jump can leave.
@@ -38,7 +39,10 @@ func (r *resolver) stmts(list []googlesql.Stmt) {
 	for _, stmt := range list {
 		r.statement, r.reads = r.place(stmt.Extent().Start), nil
 		r.spend(1)
+		first := len(r.visits)
 		r.stmt(stmt)
+		r.checkStmt(stmt)
+		r.visits = r.visits[:first]
 	}
 }
 
@@ -112,6 +116,7 @@ func (r *resolver) declareStmt(stmt *googlesql.Declare) {
 	if stmt.Type != nil || initial == nil {
 		shape = r.blank(stmt.Type)
 	}
+	settle(shape)
 	for _, name := range stmt.Names {
 		v := r.declare(name.Name, shape)
 		if initial == nil {
@@ -124,7 +129,8 @@ func (r *resolver) declareStmt(stmt *googlesql.Declare) {
 
 // store assigns the value of the expression e, if there is one, to a variable.
 func (r *resolver) store(v *variable, to *value, e googlesql.Expr) {
-	to = r.conform(to, v.shape)
+	to = r.put(to, v.shape, v.name)
+	settle(to)
 	defer r.during(r.during(r.assigned(r.control)))
 	to = r.blend(carried, r.withReads(nil), to)
 	if constant, ok := r.constant(e); ok {
@@ -143,7 +149,7 @@ func (r *resolver) storeAll(names []googlesql.Ident, from *value) {
 		if v := r.variable(name.Name); v != nil && from.record != nil {
 			r.store(v, r.counterpart(from, shape, i), nil)
 		} else if v != nil {
-			field := r.scalar("", from)
+			field := r.scalar(types.Unknown, from)
 			field.op = r.operation(fieldLabel.Int(i), 0)
 			r.store(v, field, nil)
 		}

@@ -8,6 +8,7 @@ import (
 
 // selectFrom resolves a SELECT over the scope of its FROM clause, which it uses up.
 func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []googlesql.OrderKey) relation {
+	first := len(r.visits)
 	from.windows = q.Windows
 	from.steer(r.steering(filters, from, q.Where))
 
@@ -22,6 +23,7 @@ func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []google
 	output := r.selectList(q.Items, from, ungrouped)
 
 	after := &scope{outer: from, columns: output, aliases: true}
+	r.noteItems(q.Items, after, first)
 	if q.GroupBy != nil {
 		for _, key := range q.GroupBy.Keys {
 			sees := from
@@ -33,6 +35,7 @@ func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []google
 	}
 	// These come first, as an aggregate in either makes the query one of groups.
 	conditions, order := r.steering(filters, after, q.Having, q.Qualify), r.ordering(orderBy, output, after)
+	r.checkSelect(q, orderBy, after, first)
 	r.groupBy(from, q.GroupBy, keys, output)
 	from.steer(conditions)
 	if q.Distinct {
@@ -83,6 +86,7 @@ func (r *resolver) star(output *record, item googlesql.SelectItem, s *scope) {
 			r.report(r.newGap(UnknownColumn, item.Star.Start, nameOf(item.Item), "the value before .* has no fields"))
 			return
 		}
+		r.checkField(v, googlesql.Ident{Pos: item.Star.Start, End: item.Star.Start + 1, Name: "*"})
 	}
 	r.spend(len(columns.columns) * columnCost)
 	if len(item.Star.Replace) > 0 {
@@ -110,7 +114,7 @@ func (r *resolver) excluded(columns *record, names []googlesql.Ident) func(strin
 		v, how := r.member(columns, name.Name)
 		switch r.notePresumed(name, how, columns.hasKnown()); how {
 		case absent:
-			r.unmatched(name, absent)
+			r.unmatched(name, absent, columns)
 		case presumed:
 			r.confirm(v)
 		}
@@ -156,9 +160,12 @@ func (r *resolver) expose(rec *record, name googlesql.Ident) int {
 
 // ordering returns what the keys of ORDER BY decide about rows.
 func (r *resolver) ordering(keys []googlesql.OrderKey, output *record, s *scope) *value {
-	list := r.edges.make(len(keys))
+	list, first := r.edges.make(len(keys)), len(r.visits)
 	for i, key := range keys {
 		list[i] = r.key(key.Value, output, s)
+	}
+	if !s.aliases {
+		r.checkSorted(keys, first)
 	}
 	if len(keys) == 0 {
 		return nil

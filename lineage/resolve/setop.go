@@ -2,26 +2,29 @@ package resolve
 
 import (
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer *scope) relation {
 	steering := []*value{left.rows}
 	// Arms matched by position are blended all at once, so that a long union is one wide node per column.
-	arms := []*value{left.row}
+	arms, sides := []*value{left.row}, []setArm{{row: left.row}}
 	for _, step := range steps {
 		right := r.queryBody(step.Right, outer)
 		steering = append(steering, r.combined(step, left.row, right))
 		if step.ByName {
 			left.row = r.blendArms(arms...)
 			left = relation{row: r.matchByName(step, left, right)}
-			arms = []*value{left.row}
+			arms, sides = []*value{left.row}, []setArm{{row: left.row}}
 			continue
 		}
-		if arm := r.arm(step, left, right); step.Op != googlesql.Except {
+		arm := r.arm(step, left, right)
+		if sides = append(sides, setArm{step.Span, arm}); step.Op != googlesql.Except {
 			arms = append(arms, arm)
 		}
 	}
 	row := r.blendArms(arms...)
+	r.checkArms(steps[len(steps)-1], row, left.isValue, sides)
 	if last := steps[len(steps)-1]; last.Op == googlesql.Union && last.Distinct {
 		steering = append(steering, r.grouping(operatorWords(last), r.keysOfRow(row)))
 	}
@@ -63,6 +66,7 @@ func (r *resolver) matchByName(step googlesql.SetStep, leftSide, rightSide relat
 	at := googlesql.Ident{Pos: step.Start}
 	left, right := r.columnsOf(leftSide, at), r.columnsOf(rightSide, at)
 	out := r.newRecord(len(left.columns))
+	defer r.checkByName(step, left, right, out)
 	match := func(name string, always bool) {
 		if i, _ := out.find(name); i >= 0 {
 			return
@@ -102,7 +106,7 @@ func keeps(mode googlesql.JoinKind, onLeft, onRight bool) bool {
 func (r *resolver) memberByName(side *record, name string, step googlesql.SetStep) (v *value, present bool) {
 	switch v, how := r.member(side, name); {
 	case how == absent:
-		return r.scalar(nullType), false
+		return r.scalar(types.Null), false
 	case how == certain, how == presumed && step.Keep == googlesql.InnerJoin && (!step.Common || len(step.On) > 0):
 		return v, true
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/schema"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // storedTable is a stored table as the script has left it so far.
@@ -194,7 +195,7 @@ func (r *resolver) sources(table, prefix string, fields []schema.Field, pos goog
 		f := &fields[i]
 		v := r.node(stored)
 		v.source = Column{table, prefix + f.Name}
-		v.typ, v.open = f.Type, f.Partial
+		v.typ, v.open = types.KindNamed(f.Type), f.Partial
 		if len(f.Fields) > 0 {
 			inner := r.sources(table, v.source.Column+".", f.Fields, pos)
 			if f.Partial {
@@ -205,7 +206,7 @@ func (r *resolver) sources(table, prefix string, fields []schema.Field, pos goog
 			inner.presence.source = Column{table, v.source.Column + "." + digest.Presence}
 			v = r.recordValue(inner)
 		}
-		v.array = f.Mode == schema.Repeated
+		v.array, v.assumed = f.Mode == schema.Repeated, f.Assumed
 		rec.add(column{name: f.Name, value: v})
 	}
 	return rec
@@ -232,7 +233,7 @@ func (r *resolver) pseudoColumn(name googlesql.Ident, tables ...rangeVariable) *
 		return nil
 	}
 	v := r.reach(r.unlisted(owner), pseudo.Name)
-	v.typ, v.open = pseudo.Type, false
+	v.typ, v.open = types.KindNamed(pseudo.Type), false
 	for _, side := range sides {
 		v = r.copyAs(side, v)
 	}

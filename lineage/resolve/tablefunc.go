@@ -6,6 +6,7 @@ import (
 
 	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // argument is an argument of a routine: a value, or for a table function perhaps a table.
@@ -105,7 +106,7 @@ func (r *resolver) tableArguments(call *googlesql.Call, routine *Routine, input 
 		switch {
 		case isName && table.Model:
 			r.readModel(table.Name)
-			arg.value = r.scalar("")
+			arg.value = r.scalar(types.Unknown)
 			arg.value.op = r.operation(scanLabel, 0)
 			arg.value.op.hidden = r.object(r.qualify(table.Name))
 		case isName:
@@ -132,7 +133,7 @@ func (r *resolver) tableArgument(e *googlesql.TableArg) relation {
 	if e.Model {
 		r.readModel(e.Name)
 		model := r.step(scanLabel, e.Span, r.object(r.qualify(e.Name)))
-		return relation{row: r.scalar(""), isValue: true, rows: model}
+		return relation{row: r.scalar(types.Unknown), isValue: true, rows: model}
 	}
 	defer r.during(r.during(nil))
 	rel, _ := r.table(e.Name)
@@ -140,7 +141,7 @@ func (r *resolver) tableArgument(e *googlesql.TableArg) relation {
 }
 
 // consume returns a value computed from all of a relation.
-func (r *resolver) consume(rel relation) *value { return r.scalar("", rel.row, rel.rows) }
+func (r *resolver) consume(rel relation) *value { return r.scalar(types.Unknown, rel.row, rel.rows) }
 
 // builtinCall is a call of a table function whose body is not known.
 type builtinCall struct {
@@ -159,15 +160,15 @@ func (c *builtinCall) columns(name string) *record {
 	switch name {
 	case "appends", "changes":
 		out := c.cloneRecord(input)
-		out.add(column{name: "_CHANGE_TYPE", value: c.scalar(stringType)},
-			column{name: "_CHANGE_TIMESTAMP", value: c.scalar("TIMESTAMP")})
+		out.add(column{name: "_CHANGE_TYPE", value: c.scalar(types.String)},
+			column{name: "_CHANGE_TIMESTAMP", value: c.scalar(types.Timestamp)})
 		if name == "changes" {
-			out.add(column{name: "_CHANGE_IS_FOR_UPDATE", value: c.scalar(boolType)})
+			out.add(column{name: "_CHANGE_IS_FOR_UPDATE", value: c.scalar(types.Bool)})
 		}
 		return out
 	case "range_sessionize":
 		out := c.cloneRecord(input)
-		out.add(column{name: "session_range", value: c.scalar("RANGE", c.pick(input, c.names("range_column", 1)))})
+		out.add(column{name: "session_range", value: c.scalar(types.Range, c.pick(input, c.names("range_column", 1)))})
 		return out
 	case "gap_fill":
 		return c.gapFill(input)
@@ -287,7 +288,7 @@ func (c *builtinCall) search(base *record) *record {
 		compared = append(compared, arg.value)
 	}
 	out.add(column{name: "base", value: c.recordValue(base)},
-		column{name: "distance", value: c.scalar(floatType, compared...)})
+		column{name: "distance", value: c.scalar(types.Float64, compared...)})
 	return out
 }
 

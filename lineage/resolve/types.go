@@ -1,109 +1,101 @@
 package resolve
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/dflineage/dflineage/lineage/googlesql"
-	"github.com/dflineage/dflineage/lineage/schema"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
-// Types are inferred for the catalog's sake. One that is in doubt is left empty.
-const (
-	boolType   = "BOOL"
-	intType    = "INT64"
-	floatType  = "FLOAT64"
-	stringType = "STRING"
-	bytesType  = "BYTES"
-	jsonType   = "JSON"
-	structType = "STRUCT"
-	// nullType fits any other.
-	nullType = "NULL"
-)
-
-var literalTypes = [...]string{
-	googlesql.NullLiteral:   nullType,
-	googlesql.BoolLiteral:   boolType,
-	googlesql.IntLiteral:    intType,
-	googlesql.FloatLiteral:  floatType,
-	googlesql.StringLiteral: stringType,
-	googlesql.BytesLiteral:  bytesType,
-	googlesql.Placeholder:   "",
+// typeOf returns the type of a value as far as it is certain.
+func typeOf(v *value) types.Type {
+	if v == nil || v.assumed {
+		return types.Type{}
+	}
+	t := types.Type{Kind: v.typ}
+	if v.record != nil {
+		t = v.record.structType()
+	}
+	t.Array, t.Literal = v.array, v.literal
+	return t
 }
 
-// numericTypes is in order of widening.
-var numericTypes = []string{intType, "NUMERIC", "BIGNUMERIC", floatType}
+func (rec *record) structType() types.Type {
+	if len(rec.rests) > 0 {
+		return types.Type{Kind: types.Struct}
+	}
+	if rec.typ.IsUnknown() {
+		fields := make([]types.Field, len(rec.columns))
+		for i, c := range rec.columns {
+			fields[i] = types.Field{Name: c.name, Type: typeOf(c.value)}
+		}
+		rec.typ = types.StructOf(fields)
+	}
+	return rec.typ
+}
 
-// commonType returns the supertype of the values.
-func commonType(choices []*value) (typ string, array bool) {
-	typ = nullType
-	for _, v := range choices {
-		array = array || v.array
-		switch {
-		case v.typ == typ || v.typ == nullType:
-		case typ == nullType:
-			typ = v.typ
-		default:
-			typ = widerType(typ, v.typ)
+// setType gives a new value a type. If it is a record, it keeps its fields.
+func (v *value) setType(t types.Type) {
+	if v.record == nil {
+		v.typ, v.array, v.literal = t.Kind, t.Array, t.Literal
+	}
+}
+
+// takeSupertype gives a new value that may be any of the choices their supertype.
+func (v *value) takeSupertype(choices []*value) {
+	if len(choices) == 1 {
+		only := choices[0]
+		v.typ, v.array, v.literal, v.assumed = only.typ, only.array, only.literal, only.assumed
+		return
+	}
+	var buffer [8]types.Type
+	list, hasArray := buffer[:0], false
+	for _, choice := range choices {
+		list, hasArray = append(list, typeOf(choice)), hasArray || choice.array
+	}
+	t, conflict := types.Supertype(list)
+	v.setType(t)
+	v.array, v.assumed = hasArray, conflict >= 0 || hasArray != t.Array
+	v.open = v.open && (t.Kind == types.Unknown || t.Kind == types.Struct)
+}
+
+// settle ends a literal's freedom, once it is a column or a result: a NULL is then an INT64, and a string no date.
+func settle(v *value) {
+	if v == nil {
+		return
+	}
+	if v.typ == types.Null && v.literal != 0 {
+		v.typ = types.Int64
+	}
+	v.literal = 0
+	if rec := v.record; rec != nil && !rec.settled {
+		rec.settled, rec.typ = true, types.Type{}
+		for _, c := range rec.columns {
+			settle(c.value)
 		}
 	}
-	return typ, array
 }
 
-func widerType(a, b string) string {
-	i, j := slices.Index(numericTypes, a), slices.Index(numericTypes, b)
-	// A literal such as 0.5 becomes NUMERIC beside one, while a FLOAT64 column would not.
-	if i < 0 || j < 0 || i > 0 && j > 0 && (a == floatType || b == floatType) {
-		return ""
-	}
-	return numericTypes[max(i, j)]
+// assume returns the same value with a type that nothing is checked against.
+func (r *resolver) assume(v *value) *value {
+	defer r.during(r.during(nil))
+	v = r.blend(copied, nil, v)
+	v.assumed = true
+	return v
 }
 
-func operationType(ops []googlesql.Operator, operands []*value) string {
-	switch {
-	case ops[0].IsPredicate():
-		return boolType
-	case slices.Contains(ops, googlesql.OpConcat):
-		return textType(operands)
-	}
-	typ, _ := commonType(operands)
-	switch {
-	case slices.Contains(ops, googlesql.OpDivide):
-		return fractionalType(typ)
-	case slices.Contains(numericTypes, typ):
-		return typ
-	}
-	return ""
-}
-
-// textType is the type of values joined as text, which turns all but BYTES into STRING.
-func textType(parts []*value) (typ string) {
-	for _, v := range parts {
-		switch v.typ {
-		case bytesType:
-			return bytesType
-		case "", nullType:
-		default:
-			typ = stringType
+// shaped returns a value of the given type, each leaf of which is computed from all the operands.
+func (r *resolver) shaped(t types.Type, operands ...*value) *value {
+	v := r.scalar(t.Kind, operands...)
+	if list, known := t.Fields(); known {
+		fields := r.newRecord(len(list))
+		for _, f := range list {
+			field := r.shaped(f.Type, operands...)
+			field.op = r.fieldOperation(field.op, f.Name)
+			fields.add(column{name: f.Name, value: field})
 		}
+		v = r.recordValue(fields)
 	}
-	return typ
-}
-
-// fractionalType is the type of a quotient or a mean.
-func fractionalType(typ string) string {
-	if typ == intType {
-		return floatType
-	}
-	return typ
-}
-
-func extractedType(part string) string {
-	if part = strings.ToUpper(part); part == "DATE" || part == "TIME" || part == "DATETIME" {
-		return part
-	}
-	return intType
+	v.array = t.Array
+	return v
 }
 
 // blank returns a value of a declared type that comes from nothing. ANY TYPE is open.
@@ -114,12 +106,21 @@ func (r *resolver) blank(t *googlesql.Type) *value {
 		return r.opaque()
 	case t.Name == "ARRAY":
 		v := r.blank(t.Elem)
+		if v.array {
+			r.errorf(UnsupportedType, t.Span, t.Name, "an ARRAY cannot hold an ARRAY; put a STRUCT between them")
+		}
 		v.array = true
 		return v
-	case t.Name == structType || t.Name == "TABLE":
+	case t.Name == "RANGE" && t.Elem != nil:
+		return r.scalar(types.RangeOf(types.KindNamed(t.Elem.Name)))
+	case t.Name == "STRUCT" || t.Name == "TABLE":
 		return r.blankRecord(t.Fields)
 	}
-	return r.scalar(schema.StandardType(t.Name))
+	kind := types.KindNamed(t.Name)
+	if kind == types.Unknown {
+		r.checkTypeName(t)
+	}
+	return r.scalar(kind)
 }
 
 func (r *resolver) blankRecord(defs []googlesql.ColumnDef) *value {
@@ -131,6 +132,4 @@ func (r *resolver) blankRecord(defs []googlesql.ColumnDef) *value {
 }
 
 // emptied returns a value of the same shape that comes from nothing.
-func (r *resolver) emptied(v *value) *value {
-	return r.conform(r.scalar(cmp.Or(v.typ, nullType)), v)
-}
+func (r *resolver) emptied(v *value) *value { return r.conform(r.scalar(types.Unknown), v) }

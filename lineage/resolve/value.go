@@ -3,6 +3,8 @@ package resolve
 import (
 	"cmp"
 	"slices"
+
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // value is a node of the graph: an expression's result, or a part of one. It is a
@@ -17,11 +19,15 @@ type value struct {
 	exists bool
 	// depth counts the fields that were read from an open value to get this one.
 	depth uint8
+	// typ is that of the element if array is set.
+	typ     types.Kind
+	literal types.Literal
+	// assumed marks a type that may not be the true one, so that nothing is checked against it.
+	assumed bool
 	mark
 	// steps is one more than the length of a sequence, once that has been counted.
 	steps  int32
 	op     *operation
-	typ    string
 	inputs []*value
 	record *record
 	source Column
@@ -94,7 +100,7 @@ func (r *resolver) gather(role role, inputs ...*value) *value {
 }
 
 // scalar is a value of the given type computed from every leaf of its operands.
-func (r *resolver) scalar(typ string, operands ...*value) *value {
+func (r *resolver) scalar(typ types.Kind, operands ...*value) *value {
 	v := r.node(computed, operands...)
 	v.typ = typ
 	return v
@@ -116,7 +122,7 @@ func (r *resolver) unknown(gap *Gap) *value {
 
 func (r *resolver) recordValue(fields *record) *value {
 	v := r.node(copied)
-	v.typ, v.record = structType, fields
+	v.typ, v.record = types.Struct, fields
 	return v
 }
 
@@ -127,11 +133,11 @@ func (r *resolver) blend(role role, extra *value, choices ...*value) *value {
 	at := slices.IndexFunc(choices, func(v *value) bool { return v.record != nil || v.open && v.role != unknown })
 	if at < 0 || choices[at].record == nil {
 		v := r.node(role, append(slices.Clip(choices), extra)...)
-		v.typ, v.array = commonType(choices)
 		for _, choice := range choices {
 			v.open = v.open || choice.open
 			v.depth = max(v.depth, choice.depth)
 		}
+		v.takeSupertype(choices)
 		if extra == nil && len(choices) == 1 && choices[0].role == metadata {
 			v.role = metadata
 		}
@@ -159,6 +165,7 @@ func (r *resolver) mapFields(shape *value, replace func(i int, field *value) *va
 	}
 	v := r.recordValue(fields)
 	v.array, fields.presence = shape.array, shape.record.presence
+	v.literal, v.assumed = shape.literal, shape.assumed
 	return v
 }
 
@@ -170,7 +177,10 @@ func (r *resolver) counterpart(v *value, shape *record, i int) *value {
 		return want.value
 	case v.record == nil && want.rest == nil && (v.open || v.array):
 		// Which of its fields has that position is not known, so the whole is the source.
-		whole := r.scalar(v.typ, v)
+		whole := r.scalar(types.Unknown, v)
+		if v.typ == types.Null {
+			whole.typ, whole.literal = v.typ, v.literal
+		}
 		whole.op = r.operation(fieldLabel.Int(i), 0)
 		return whole
 	case v.record == nil:
@@ -191,10 +201,11 @@ func (r *resolver) conform(v, shape *value) *value {
 		})
 		out.record.presence = r.presence(v)
 		return out
-	case shape.open || shape.typ == "" || !v.open && v.typ == shape.typ && v.array == shape.array:
+	case shape.open || shape.typ == types.Unknown || !v.open && !v.assumed && v.typ == shape.typ && v.array == shape.array:
 		return v
 	}
 	out := r.node(copied, v)
+	out.assumed = shape.assumed
 	if out.typ, out.array = shape.typ, shape.array; shape.op.is(declared) {
 		out.op = shape.op
 	}
@@ -230,7 +241,7 @@ func (r *resolver) reach(v *value, name string) *value {
 	case v.role == unknown || v.role == metadata:
 		return r.variant(v, r.fieldOperation(&operation{}, name))
 	case v.depth >= maxNesting:
-		return r.scalar("", v)
+		return r.scalar(types.Unknown, v)
 	}
 	if v.rare == nil {
 		v.rare = &rare{}

@@ -18,6 +18,8 @@ type Field struct {
 	PolicyTags *PolicyTags `json:"policyTags,omitempty"`
 	// Partial marks an inferred column that may have fields which are not listed.
 	Partial bool `json:"partial,omitempty"`
+	// Assumed marks an inferred type that may not be the true one: the SQL does not show it, and an earlier run left it.
+	Assumed bool `json:"-"`
 	// Inferred marks one that no SQL names on this table. A star shares it with a table on which some does.
 	Inferred bool `json:"inferred,omitempty"`
 }

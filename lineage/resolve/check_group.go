@@ -1,0 +1,188 @@
+package resolve
+
+import (
+	"slices"
+
+	"github.com/dflineage/dflineage/lineage/googlesql"
+	"github.com/dflineage/dflineage/lineage/types"
+)
+
+// groupedBy is what may be used of a table once its rows are grouped.
+type groupedBy struct {
+	*resolver
+	from *scope
+	// keys are the positions in the log of the keys that are expressions, and columns are the other keys.
+	keys    []int32
+	columns []columnPath
+	// whole has the keys that are items of the select list, which need no comparing.
+	whole map[int32]bool
+	// hasUnknownKey is set if a key stands for columns that are not known.
+	hasUnknownKey bool
+}
+
+// columnPath is a column or a field of one, apart from the table's alias that may come before it.
+type columnPath struct {
+	table string
+	names googlesql.Path
+	value *value
+}
+
+func pathOf(v *visit) columnPath {
+	p := columnPath{names: namesOf(v.expr), value: v.value}
+	if v.owner != nil && v.owner.rangeVariable(p.names[0].Name) != nil {
+		p.table, p.names = p.names[0].Name, p.names[1:]
+	}
+	return p
+}
+
+// covers reports whether the other may be this column, or a field within it.
+func (p columnPath) covers(other columnPath) bool {
+	switch {
+	case p.table != "" && other.table != "" && !sameName(p.table, other.table):
+		return false
+	case p.value == other.value:
+		return true
+	case len(p.names) == 0:
+		return other.table != "" || p.value.hasFields()
+	}
+	return len(p.names) <= len(other.names) && samePath(p.names, other.names[:len(p.names)])
+}
+
+func samePath(a, b googlesql.Path) bool {
+	return slices.EqualFunc(a, b, func(a, b googlesql.Ident) bool { return sameName(a.Name, b.Name) })
+}
+
+func (g *groupedBy) addKey(at int32) {
+	if g.whole == nil {
+		g.whole = map[int32]bool{}
+	}
+	g.whole[at] = true
+	if key := &g.visits[at]; key.first == at && namesOf(key.expr) != nil {
+		g.columns = append(g.columns, pathOf(key))
+	} else {
+		g.keys = append(g.keys, at)
+	}
+}
+
+// addColumn adds a key that a star gave.
+func (g *groupedBy) addColumn(c column) {
+	g.hasUnknownKey = g.hasUnknownKey || c.rest != nil
+	g.columns = append(g.columns, columnPath{names: googlesql.Path{{Name: c.name}}, value: c.value})
+}
+
+func (g *groupedBy) has(p columnPath) bool {
+	return g.hasUnknownKey || slices.ContainsFunc(g.columns, func(key columnPath) bool { return key.covers(p) })
+}
+
+// ungrouped returns the first column that an expression uses outside of aggregates and keys, or nil.
+func (g *groupedBy) ungrouped(at int32) (found *visit) {
+	if at < 0 || g.whole[at] {
+		return nil
+	}
+	inSubquery := at + 1 // the log from here on is not inside one
+	for i := at; i >= g.visits[at].first; i-- {
+		part := &g.visits[i]
+		g.spend(1 + (len(g.keys)+len(g.columns))/8)
+		_, isQuery := part.expr.(*googlesql.Subquery)
+		switch {
+		case part.owner == g.from:
+			if !g.has(pathOf(part)) {
+				found = part
+			}
+		case part.first == i:
+		case i < inSubquery && (part.call == aggregateCall || part.call == unknownCall),
+			slices.ContainsFunc(g.keys, func(key int32) bool { return g.sameExpr(key, i) || g.startsWith(i, key) }):
+			i = part.first
+		case isQuery:
+			inSubquery = min(inSubquery, part.first)
+		}
+	}
+	return found
+}
+
+// check reports a column that a clause uses and that is not grouped.
+func (g *groupedBy) check(at int32, clause string) {
+	if part := g.ungrouped(at); part != nil {
+		g.report(part.expr.Extent(), joinPath(namesOf(part.expr)), clause)
+	}
+}
+
+func (g *groupedBy) report(at googlesql.Span, name, clause string) {
+	g.errorf(UngroupedColumn, at, name, "%s uses %s, which is neither grouped nor aggregated", clause, name)
+}
+
+// startsWith reports whether an expression may begin with a key, as a + b + c does with a + b. Both are one node.
+func (r *resolver) startsWith(at, key int32) bool {
+	whole, isWhole := r.visits[at].expr.(*googlesql.Operation)
+	start, isStart := r.visits[key].expr.(*googlesql.Operation)
+	if !isWhole || !isStart || len(start.Ops) >= len(whole.Ops) {
+		return false
+	}
+	n := key - r.visits[key].first
+	return slices.Equal(start.Ops, whole.Ops[:len(start.Ops)]) && n < at-r.visits[at].first &&
+		r.sameRun(r.visits[key].first, r.visits[at].first, n)
+}
+
+// sameExpr reports whether two expressions in the log may be the same.
+func (r *resolver) sameExpr(a, b int32) bool {
+	if a < 0 || b < 0 {
+		return true
+	}
+	x, y := r.visits[a].first, r.visits[b].first
+	return a-x == b-y && r.sameRun(x, y, a-x+1)
+}
+
+func (r *resolver) sameRun(a, b, n int32) bool {
+	for i := n - 1; i >= 0; i-- {
+		if !sameNode(&r.visits[a+i], &r.visits[b+i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameNode reports whether two expressions may be the same, if their operands are.
+func sameNode(a, b *visit) bool {
+	switch x := a.expr.(type) {
+	case *googlesql.Ident, *googlesql.Dot:
+		if namesOf(x) == nil || namesOf(b.expr) == nil {
+			return alikeAs(x, b.expr, func(x, y *googlesql.Dot) bool { return sameName(x.Name.Name, y.Name.Name) })
+		}
+		p, q := pathOf(a), pathOf(b)
+		return p.covers(q) && q.covers(p)
+	case *googlesql.Literal:
+		return alikeAs(x, b.expr, func(x, y *googlesql.Literal) bool { return x.Canonical() == y.Canonical() })
+	case *googlesql.Unary:
+		return alikeAs(x, b.expr, func(x, y *googlesql.Unary) bool { return x.Op == y.Op })
+	case *googlesql.Operation:
+		return alikeAs(x, b.expr, func(x, y *googlesql.Operation) bool { return slices.Equal(x.Ops, y.Ops) })
+	case *googlesql.Interval:
+		return alikeAs(x, b.expr, func(x, y *googlesql.Interval) bool { return x.Unit == y.Unit })
+	case *googlesql.Extract:
+		return alikeAs(x, b.expr, func(x, y *googlesql.Extract) bool { return x.Part == y.Part })
+	case *googlesql.Cast:
+		return alikeAs(x, b.expr, func(x, y *googlesql.Cast) bool { return x.Type.Name == y.Type.Name })
+	case *googlesql.Call:
+		return alikeAs(x, b.expr, sameCall)
+	}
+	return namesOf(b.expr) == nil
+}
+
+// alikeAs reports whether two expressions are both a T, and pass the test.
+func alikeAs[T googlesql.Expr](a, b googlesql.Expr, test func(a, b T) bool) bool {
+	x, isT := a.(T)
+	y, alsoT := b.(T)
+	return isT && alsoT && test(x, y)
+}
+
+func sameCall(a, b *googlesql.Call) bool {
+	if len(a.Args) != len(b.Args) || !sameName(a.Name[len(a.Name)-1].Name, b.Name[len(b.Name)-1].Name) {
+		return false
+	}
+	for i, arg := range a.Args {
+		if types.Lookup(builtinName(a.Name)).TakesWord(i) && !sameName(wordOf(arg.Value), wordOf(b.Args[i].Value)) {
+			return false
+		}
+	}
+	return true
+}
