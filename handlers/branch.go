@@ -13,13 +13,13 @@ import (
 
 // followBranch finds the compilation of a branch that was invoked last.
 func (r *run) followBranch(ctx context.Context, known state.Branch) (state.Branch, error) {
-	if known.Name != r.branch {
-		known = state.Branch{Name: r.branch}
+	if known.Name != r.policy.branch {
+		known = state.Branch{Name: r.policy.branch}
 	}
 	// The search ends at a time and not at an id, as ids of the same second are in no order of creation.
 	asOf, _ := created(known.AsOf)
 	next, depth := known, 0
-	for inv, err := range r.opts.Source.Invocations(ctx, r.env.Repository) {
+	for inv, err := range newestFirst(r.history.Invocations(ctx, r.env.Repository)) {
 		if err != nil {
 			return known, fmt.Errorf("listing invocations: %w", err)
 		}
@@ -32,7 +32,7 @@ func (r *run) followBranch(ctx context.Context, known state.Branch) (state.Branc
 			next.AsOf = max(next.AsOf, inv.ID)
 		}
 		ours, err := r.owns(ctx, inv.CompilationID, known.Compilation)
-		if err != nil {
+		if err != nil && !isRefusal(err) {
 			return known, err
 		}
 		if ours {

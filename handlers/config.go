@@ -30,6 +30,8 @@ type Config struct {
 	// FullPassInterval is the time between passes that read everything again and
 	// repair what was changed by hand. Zero turns them off.
 	FullPassInterval time.Duration `yaml:"fullPassInterval" env:"DFLINEAGE_FULL_PASS_INTERVAL"`
+	// DeletionHold is how long a mass deletion, or the withdrawal of a deleted environment, waits. Zero is not at all.
+	DeletionHold time.Duration `yaml:"deletionHold" env:"DFLINEAGE_DELETION_HOLD"`
 	// Deadline is how long the platform lets a function run.
 	Deadline   time.Duration `yaml:"deadline" env:"DFLINEAGE_DEADLINE"`
 	IncludeSQL bool          `yaml:"includeSql" env:"DFLINEAGE_INCLUDE_SQL"`
@@ -43,6 +45,7 @@ func DefaultConfig() Config {
 		MaxInvocationsPerRepository: 200,
 		FirstLookback:               24 * time.Hour,
 		FullPassInterval:            24 * time.Hour,
+		DeletionHold:                24 * time.Hour,
 		Deadline:                    540 * time.Second,
 	}
 }
@@ -77,6 +80,7 @@ func (c *Config) Validate() error {
 		"maxInvocationsPerRepository: %d is negative", c.MaxInvocationsPerRepository)
 	check(c.FirstLookback >= 0, "firstLookback: %s is negative", c.FirstLookback)
 	check(c.FullPassInterval >= 0, "fullPassInterval: %s is negative", c.FullPassInterval)
+	check(c.DeletionHold >= 0, "deletionHold: %s is negative", c.DeletionHold)
 	check(c.Deadline >= time.Second, "deadline: %s is under a second", c.Deadline)
 	return errors.Join(errs...)
 }

@@ -33,10 +33,12 @@ type scan struct {
 	cursor   state.Cursor
 	// exhausted says that there were more than the limit. The cursor passes over them.
 	exhausted bool
+	// refused says why some were left out: it could not be told whose they are.
+	refused []error
 }
 
-// A sighting is an invocation that was created at or after a cursor's floor.
-type sighting struct {
+// A recentInvocation is one that was created at or after a cursor's floor.
+type recentInvocation struct {
 	id      string
 	created time.Time
 	running bool
@@ -46,7 +48,7 @@ type sighting struct {
 func scanInvocations(list invocations, cursor state.Cursor, replay state.Window, limit int) (scan, error) {
 	var (
 		s      scan
-		recent []sighting
+		recent []recentInvocation
 	)
 	for inv, err := range list {
 		if err != nil {
@@ -62,7 +64,7 @@ func scanInvocations(list invocations, cursor state.Cursor, replay state.Window,
 			break
 		}
 		if !old {
-			recent = append(recent, sighting{inv.ID, at, running})
+			recent = append(recent, recentInvocation{inv.ID, at, running})
 		}
 		known := old || slices.Contains(cursor.Seen, inv.ID)
 		if running || known && !replay.Contains(at) {
@@ -74,18 +76,18 @@ func scanInvocations(list invocations, cursor state.Cursor, replay state.Window,
 			s.exhausted = true
 		}
 	}
-	s.cursor = advance(cursor.Floor, recent)
+	s.cursor = nextCursor(cursor.Floor, recent)
 	return s, nil
 }
 
-// advance returns the cursor that knows every finished sighting, and waits for those that still run.
+// nextCursor returns the cursor that knows every finished recent invocation, and waits for those that still run.
 // It does not look at the clock, so that the same list gives the same cursor and nothing to write.
-func advance(floor time.Time, recent []sighting) state.Cursor {
+func nextCursor(floor time.Time, recent []recentInvocation) state.Cursor {
 	cursor := state.Cursor{Floor: floor}
 	if len(recent) == 0 {
 		return cursor
 	}
-	slices.SortStableFunc(recent, func(a, b sighting) int { return b.created.Compare(a.created) })
+	slices.SortStableFunc(recent, func(a, b recentInvocation) int { return b.created.Compare(a.created) })
 	newest := recent[0].created
 	settled := newest.Add(-listingLag)
 	for _, inv := range recent[:min(len(recent), maxSeen)] {

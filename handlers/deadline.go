@@ -3,15 +3,16 @@ package handlers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
+
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 // A run's time is shared out in percent of its budget.
 const (
 	softStopPercent = 80 // no more work is started
 	hardStopPercent = 95 // work under way is cancelled
-	// historyPercent is when to stop reading invocations, so that sinks have time to record them.
-	historyPercent = softStopPercent / 2
 	// minSinkPercent is what sinks get, though reading took until the soft stop.
 	minSinkPercent = 10
 )
@@ -21,12 +22,18 @@ const (
 	noDeadline time.Duration = 0
 	// cleanUpTime bounds saving progress and reporting, which go on after a cancellation.
 	cleanUpTime = 20 * time.Second
-	// maxStalls is how many runs in a row may end at the deadline with nothing done before no more are queued.
-	maxStalls = 3
+	// maxInvocationsTime bounds reading invocations, which the live release waits for.
+	maxInvocationsTime = 20 * time.Second
+	// A run that a newer release waits for gives its sinks minTurn to work, and then timeToStop to return.
+	minTurn, timeToStop = 20 * time.Second, 20 * time.Second
 )
 
+var errOutOfTime = fmt.Errorf("the deadline came first (%w)", errclass.ErrSetup)
+
 // after returns when a share of the budget is spent.
-func (r *run) after(percent time.Duration) time.Time { return r.now.Add(r.budget * percent / 100) }
+func (r *run) after(percent time.Duration) time.Time {
+	return r.report.Started.Add(r.budget * percent / 100)
+}
 
 // past reports whether a share of the budget is spent.
 func (r *run) past(percent time.Duration) bool {

@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/dflineage/dflineage/internal/errclass"
+	"github.com/dflineage/dflineage/internal/parallel"
+	"github.com/dflineage/dflineage/internal/snapshot"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -19,13 +22,15 @@ import (
 const concurrentRequests = 8
 
 // dispatch is one call of Dispatch. It reports only what keeps it from reaching an
-// environment, and trouble in one place does not stop it elsewhere.
+// environment, and an error in one place does not stop it elsewhere.
 type dispatch struct {
 	*Handlers
 	trigger Trigger
 
-	mu      sync.Mutex
-	found   []dataform.Environment
+	mu    sync.Mutex
+	found []dataform.Environment
+	// stored holds the files of the stored environments, if the event led to a list of them.
+	stored  map[dataform.Environment][]string
 	reports []*Report
 }
 
@@ -35,8 +40,8 @@ func (d *dispatch) fanOut(ctx context.Context, e event.Event) error {
 		return fmt.Errorf("event %.100q: %w: %w", e.ID(), errclass.ErrInvalid, err)
 	}
 	d.trigger = h.work.Trigger
-	if err := d.place(ctx, &h); err != nil {
-		d.note(h.scope, err)
+	if err := d.completeHint(ctx, &h); err != nil {
+		d.fail(h.scope, err)
 		return nil
 	}
 	if h.ignored != "" {
@@ -50,6 +55,8 @@ func (d *dispatch) fanOut(ctx context.Context, e event.Event) error {
 	for _, env := range slices.Compact(d.found) {
 		piece := h.work
 		piece.FormatVersion, piece.Environment = messageVersion, env
+		files, listed := d.stored[env]
+		piece.CheckSnapshot = listed && !snapshot.IsAmong(files)
 		work = append(work, piece)
 	}
 	if len(work) > 0 {
@@ -59,11 +66,17 @@ func (d *dispatch) fanOut(ctx context.Context, e event.Event) error {
 	}
 	d.opts.Logger.InfoContext(ctx, "event dispatched",
 		"trigger", d.trigger, "scope", h.scope.String(), "queued", len(work))
+	if d.trigger == ByTick {
+		// The alert for silence counts this record, so it is written whatever the log level.
+		record := slog.NewRecord(time.Now(), slog.LevelInfo, "tick dispatched", 0)
+		record.AddAttrs(slog.Int("queued", len(work)))
+		_ = d.opts.Logger.Handler().Handle(ctx, record)
+	}
 	return nil
 }
 
-// place reads what the event left unsaid: the project's id, and what was compiled.
-func (d *dispatch) place(ctx context.Context, h *hint) error {
+// completeHint reads what the event left unsaid: the project's id, and what was compiled.
+func (d *dispatch) completeHint(ctx context.Context, h *hint) error {
 	repo := &h.scope.Repository
 	if projectNumber.MatchString(repo.Project) {
 		id, err := d.opts.Source.ProjectID(ctx, repo.Project)
@@ -82,7 +95,7 @@ func (d *dispatch) place(ctx context.Context, h *hint) error {
 		return nil
 	}
 	origin, err := d.originOf(ctx, h)
-	if errors.Is(err, errclass.ErrNotFound) {
+	if errors.Is(err, errclass.ErrNotFound) || isRefusal(err) {
 		return nil // then it may concern any environment of the repository
 	}
 	h.origin, h.scope.Name = origin, origin.Release
@@ -95,8 +108,8 @@ func (d *dispatch) place(ctx context.Context, h *hint) error {
 // originOf returns the zero Origin if the hint leads to no compilation.
 func (d *dispatch) originOf(ctx context.Context, h *hint) (_ Origin, err error) {
 	repo, compilation := h.scope.Repository, h.compilation
-	if h.invocation != "" {
-		compilation, err = compilationOf(d.opts.Source.Invocations(ctx, repo), h.invocation)
+	if h.invocation != "" && d.history != nil {
+		compilation, err = compilationOf(newestFirst(d.history.Invocations(ctx, repo)), h.invocation)
 		if err != nil {
 			return Origin{}, err
 		}
@@ -119,10 +132,13 @@ func (d *dispatch) find(ctx context.Context, h hint) {
 		d.discover(ctx, h.scope)
 		// What is stored and was not discovered may have been deleted. Reconcile makes sure.
 		stored, err := d.store.Environments(ctx, h.scope.String())
-		d.note(h.scope, err)
-		d.add(slices.DeleteFunc(stored, func(env dataform.Environment) bool {
-			return !d.config.covers(env.Repository.Project, env.Repository.Location)
-		})...)
+		d.fail(h.scope, err)
+		d.stored = stored
+		for env := range stored {
+			if d.config.covers(env.Repository.Project, env.Repository.Location) {
+				d.add(env)
+			}
+		}
 	}
 }
 
@@ -137,17 +153,13 @@ func (d *dispatch) discover(ctx context.Context, within scope) {
 			}
 		}
 	}
-	var group errgroup.Group
-	group.SetLimit(concurrentRequests)
-	for _, repo := range repos {
-		group.Go(func() error {
-			return guard(d.opts.Logger, func() error {
-				d.add(d.environments(ctx, repo)...)
-				return nil
-			})
-		})
-	}
-	d.note(within, group.Wait())
+	d.fail(within, parallel.ForEach(ctx, concurrentRequests, repos, func(repo dataform.Repository) error {
+		d.fail(scope{Repository: repo}, guard(d.opts.Logger, func() error {
+			d.add(d.environments(ctx, repo)...)
+			return nil
+		}))
+		return nil
+	}))
 }
 
 // orEach returns the one that is named, or else those that are configured, or else "" for all.
@@ -161,7 +173,7 @@ func orEach(named string, configured []string) []string {
 func (d *dispatch) repositories(ctx context.Context, project, location string) []dataform.Repository {
 	where := scope{Repository: dataform.Repository{Project: project, Location: location}}
 	repos, err := d.opts.Source.Repositories(ctx, project, location)
-	d.note(where, err)
+	d.fail(where, err)
 	if err == nil && len(repos) == 0 {
 		d.skip(where, lineage.ResourceUnavailable, "there is no Dataform repository here")
 	}
@@ -179,7 +191,9 @@ func (d *dispatch) environments(ctx context.Context, repo dataform.Repository) [
 	case errors.Is(err, errclass.ErrNotFound) && !d.trigger.namedByPerson():
 		d.skip(where, lineage.ResourceUnavailable, "the repository does not exist")
 	case err != nil:
-		d.note(where, err)
+		d.fail(where, err)
+	case len(envs) == 0 && d.trigger == ByTick: // each BigQuery pipeline is such a repository
+		d.opts.Logger.DebugContext(ctx, "the repository has no release configuration", "scope", where.String())
 	case len(envs) == 0:
 		d.skip(where, lineage.NoCompilationResult,
 			"the repository has no release configuration, and the setting branches names none of its branches")
@@ -193,8 +207,8 @@ func (d *dispatch) add(envs ...dataform.Environment) {
 	d.found = append(d.found, envs...)
 }
 
-// note reports an error, unless it is nil.
-func (d *dispatch) note(where scope, err error) {
+// fail reports an error, unless it is nil.
+func (d *dispatch) fail(where scope, err error) {
 	if err != nil {
 		d.reportOn(where).failWithGap(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -161,9 +162,8 @@ func TestATickReportsWhatItCannotReach(t *testing.T) {
 	}{
 		"denied":        {"Repositories", errclass.ErrDenied, handlers.Failed, lineage.AccessDenied, "prod"},
 		"wrong project": {"Repositories", errclass.ErrNotFound, handlers.Failed, lineage.ResourceUnavailable, "prod"},
-		"passing fault": {"Releases", io.ErrUnexpectedEOF, handlers.Failed, "", "prod"},
+		"transient":     {"Releases", io.ErrUnexpectedEOF, handlers.Failed, "", "prod"},
 		"queue down":    {"Enqueue", io.ErrUnexpectedEOF, handlers.Failed, "", ""},
-		"no release":    {"", nil, handlers.Skipped, lineage.NoCompilationResult, "prod"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(f *fixture) {
@@ -184,17 +184,36 @@ func TestATickReportsWhatItCannotReach(t *testing.T) {
 	}
 }
 
+func TestOnlyATickIsSilentAboutARepositoryWithNoRelease(t *testing.T) {
+	scenario(t, func(f *fixture) {
+		f.live = map[dataform.Environment]string{{Repository: repo}: ""}
+		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(tick)))
+		f.equal("reports of a tick", len(f.reports), 0)
+		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(`{"replay": {"scope": "acme-data"}}`)))
+		f.equal("report of a replay", []any{f.reports[0].Outcome, f.reports[0].GapsByReason[lineage.NoCompilationResult]},
+			[]any{handlers.Skipped, 1})
+	})
+}
+
+func TestATickIsLoggedWhateverTheLogLevel(t *testing.T) {
+	scenario(t, func(f *fixture) {
+		f.opts.Logger = slog.New(slog.NewJSONHandler(&f.log, &slog.HandlerOptions{Level: slog.LevelError}))
+		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(tick)))
+		f.equal("logged", strings.Contains(f.log.String(), `"msg":"tick dispatched","queued":1`), true)
+	})
+}
+
 func TestConfigNamesEachWrongSetting(t *testing.T) {
 	config := handlers.DefaultConfig()
 	must(t, config.Validate())
 	config = handlers.Config{
 		Deployment: "a b", Projects: []string{"123"}, Locations: []string{"a/b"},
 		Branches:                    map[string]string{"prod": "main"},
-		MaxInvocationsPerRepository: -1, FirstLookback: -1, FullPassInterval: -1,
+		MaxInvocationsPerRepository: -1, FirstLookback: -1, FullPassInterval: -1, DeletionHold: -1,
 	}
 	err := config.Validate()
 	for key := range strings.FieldsSeq("deployment projects locations branches maxInvocationsPerRepository " +
-		"firstLookback fullPassInterval deadline") {
+		"firstLookback fullPassInterval deletionHold deadline") {
 		if !strings.Contains(fmt.Sprint(err), key+":") {
 			t.Errorf("%s is not named in: %v", key, err)
 		}

@@ -95,6 +95,7 @@ func decodeReplay(data []byte) (hint, error) {
 	where, err := parseScope(replay.Scope)
 	work := Work{
 		Trigger: ByReplay, Force: replay.Force, DryRun: replay.DryRun, Since: replay.Since, Until: replay.Until,
+		AllowMassDeletion: replay.AllowMassDeletion,
 	}
 	return hint{scope: where, work: work}, err
 }

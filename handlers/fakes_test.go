@@ -33,6 +33,9 @@ type cloud struct {
 	// faults holds what each method fails with, and before what it does first.
 	faults map[string]error
 	before map[string]func()
+	// reorder may put a list of invocations out of order, and refused holds the ids that cannot be read.
+	reorder func([]dataform.Invocation)
+	refused []string
 	// perTable is how long a table takes to read.
 	perTable time.Duration
 }
@@ -104,6 +107,9 @@ func (c *cloud) Origin(ctx context.Context, _ dataform.Repository, id string) (h
 		return handlers.Origin{}, err
 	}
 	defer c.mu.Unlock()
+	if slices.Contains(c.refused, id) {
+		return handlers.Origin{}, errclass.ErrDenied
+	}
 	return lookUp(c.origins, id)
 }
 
@@ -114,6 +120,9 @@ func (c *cloud) Graph(
 		return dataform.Compilation{}, nil, err
 	}
 	defer c.mu.Unlock()
+	if slices.Contains(c.refused, "graph "+id) {
+		return dataform.Compilation{}, nil, errclass.ErrDenied
+	}
 	graph, err := lookUp(c.graphs, id)
 	return dataform.Compilation{ID: id, Commit: "abc"}, graph, err
 }
@@ -127,6 +136,9 @@ func (c *cloud) Invocations(ctx context.Context, _ dataform.Repository) iter.Seq
 		list := slices.Clone(c.invocations)
 		c.mu.Unlock()
 		slices.SortFunc(list, func(a, b dataform.Invocation) int { return strings.Compare(b.ID, a.ID) })
+		if c.reorder != nil {
+			c.reorder(list)
+		}
 		for _, inv := range list {
 			if inv.Actions = nil; !yield(inv, nil) {
 				return
@@ -140,6 +152,9 @@ func (c *cloud) Executions(ctx context.Context, _ dataform.Repository, id string
 		return nil, err
 	}
 	defer c.mu.Unlock()
+	if slices.Contains(c.refused, id) {
+		return nil, errclass.ErrDenied
+	}
 	for _, inv := range c.invocations {
 		if inv.ID == id {
 			return inv.Actions, nil

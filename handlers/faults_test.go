@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -110,7 +111,8 @@ func TestARunThatWakesAfterItsDeadlineAndItsLeaseSavesNothing(t *testing.T) {
 			return sink.Result{Checkpoint: json.RawMessage("1")}, nil
 		}
 		f.reconcile(handlers.Failed)
-		f.equal("stored", f.stored(), []string{"lineage.html", "lineage.json", "state.json"})
+		time.Sleep(2 * state.LeaseTerm) // until the sink wakes
+		f.equal("checkpoint stored", slices.Contains(f.stored(), "sinks/catalog.json"), false)
 	})
 }
 
@@ -126,6 +128,7 @@ func TestWorkPastTheDeadlineContinuesWithoutReadingSchemasAgain(t *testing.T) {
 		f.catalog.publish = func(_ context.Context, job *sink.Job) (outcome sink.Result, _ error) {
 			for ; left > 0 && !job.ShouldStop(); left-- {
 				time.Sleep(time.Second)
+				job.Progress("writing", 0, 0)
 				outcome.Changes = append(outcome.Changes, sink.Change{Verb: sink.Create})
 			}
 			if left > 0 {
@@ -151,6 +154,7 @@ func TestWorkPastTheDeadlineContinuesWithoutReadingSchemasAgain(t *testing.T) {
 
 func TestRunsThatGetNowhereStopContinuing(t *testing.T) {
 	scenario(t, func(f *fixture) {
+		f.config.Deadline = 15 * time.Second
 		f.catalog.publish = func(ctx context.Context, _ *sink.Job) (sink.Result, error) {
 			<-ctx.Done()
 			return sink.Result{}, ctx.Err()
@@ -159,7 +163,9 @@ func TestRunsThatGetNowhereStopContinuing(t *testing.T) {
 			f.reconcile(handlers.Continued)
 			f.equal("queued", f.takeQueue(), []string{"prod"})
 		}
-		f.equal("comes again", f.reconcile(handlers.Failed).Retry, false)
+		report := f.reconcile(handlers.Failed)
+		f.equal("comes again, names the sink", []bool{report.Retry, strings.HasPrefix(report.Error, "catalog: ")},
+			[]bool{false, true})
 		f.equal("queued", f.takeQueue(), []string{})
 	})
 }
@@ -191,7 +197,8 @@ func TestSyncWaitsForTheLeaseAndRunsToTheEnd(t *testing.T) {
 
 func TestSyncOfAFileLeavesLaterWorkToWhoeverBroughtIt(t *testing.T) {
 	scenario(t, func(f *fixture) {
-		f.opts.Files, f.opts.Sinks = true, f.opts.Sinks[:1]
+		f.useFiles(true)
+		f.opts.Sinks = f.opts.Sinks[:1]
 		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
 			f.catalog.publish = nil
 			f.process(handlers.Work{Environment: prod, Force: true}, handlers.Pending)
@@ -214,7 +221,7 @@ func TestAReportThatCannotBePublishedBringsTheMessageAgain(t *testing.T) {
 
 func TestSyncDoesNotReadTheGraphAgainWhileItWaits(t *testing.T) {
 	scenario(t, func(f *fixture) {
-		f.opts.Files = true
+		f.useFiles(true)
 		f.reconcile(handlers.Succeeded)
 		store := state.New(f.objects)
 		entry, _ := store.Read(f.t.Context(), prod)

@@ -108,6 +108,22 @@ func (f *fixture) invoke(compilation string, end dataform.State) string {
 	return inv.ID
 }
 
+// files is the cloud as a source of files, which has no history.
+type files struct{ handlers.Source }
+
+func (files) ReadsFiles() {}
+
+func (f *fixture) useFiles(on bool) {
+	if f.opts.Source = f.cloud; on {
+		f.opts.Source = files{f.cloud}
+	}
+}
+
+func (f *fixture) sync(work handlers.Work) (*handlers.Report, error) {
+	work.Environment = prod
+	return f.handlers().Sync(f.t.Context(), work)
+}
+
 // handlers returns those of a new process.
 func (f *fixture) handlers() *handlers.Handlers { return handlers.New(f.config, f.opts) }
 

@@ -2,10 +2,11 @@
 // of work for each environment that it concerns, and Reconcile brings every sink in
 // line with one environment's live release.
 //
-// An event is only a hint. Reconcile reads afresh what is live and what has run, and
-// compares that with what the state store says each sink was given, so duplicate,
-// late and lost events all end in the same state. Everything outside is behind the
-// interfaces of ports.go, and the command line runs the same code on files.
+// An event is only a hint. A run of Reconcile (reconcile.go) observes afresh what is live and
+// what has run (observe.go), decides which sinks are behind (decide.go), calls them (call.go),
+// and records how far each came (record.go). So duplicate, late and lost events all end in the
+// same state. Everything outside is behind the interfaces of ports.go, and the command line
+// runs the same code on files.
 package handlers
 
 import (
@@ -17,9 +18,10 @@ import (
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/dflineage/dflineage/internal/errclass"
+	"github.com/dflineage/dflineage/internal/parallel"
+	"github.com/dflineage/dflineage/internal/snapshot"
 	"github.com/dflineage/dflineage/internal/state"
 )
 
@@ -28,13 +30,11 @@ import (
 type Options struct {
 	Source   Source
 	Metadata Metadata
-	// Files says that Source reads files. Their schemas can change under the same
-	// compilation id, so every run reads them and compares their content.
-	Files    bool
 	State    state.Objects
 	Queue    Queue
 	Reporter Reporter
-	Sinks    []Destination
+	// Sinks are those besides the snapshot, which is always kept.
+	Sinks []Destination
 	// Version is the program's. A new one publishes again, as its analysis may differ.
 	Version string
 	// Logger and Progress may be nil. Progress is called concurrently.
@@ -44,9 +44,12 @@ type Options struct {
 
 // Handlers holds the functions. It is safe for concurrent use.
 type Handlers struct {
-	config  Config
-	opts    Options
-	store   *state.Store
+	config Config
+	opts   Options
+	store  *state.Store
+	// sinks starts with the snapshot, and is in the order of a report's.
+	sinks   []Destination
+	history History // nil if the source has none
 	origins origins
 }
 
@@ -56,14 +59,35 @@ func New(config Config, opts Options) *Handlers {
 	if opts.Progress == nil {
 		opts.Progress = func(string, int, int) {}
 	}
-	return &Handlers{config: config, opts: opts, store: state.New(opts.State), origins: origins{source: opts.Source}}
+	history, _ := opts.Source.(History)
+	snapshots := Destination{Sink: snapshot.Sink{Objects: opts.State}, KeepsSnapshot: true}
+	return &Handlers{
+		config: config, opts: opts, store: state.New(opts.State), sinks: append([]Destination{snapshots}, opts.Sinks...),
+		history: history, origins: origins{history: history},
+	}
+}
+
+func (h *Handlers) newPolicy(work Work, now time.Time) (policy, error) {
+	p := policy{Config: h.config, now: now, version: h.opts.Version, bySync: work.Trigger == BySync}
+	_, p.fromFiles = h.opts.Source.(Files)
+	if h.history != nil {
+		p.branch = h.config.Branches[work.Environment.String()]
+	}
+	for _, d := range h.sinks {
+		settings, err := fingerprint(h.config.Deployment, h.config.IncludeSQL, d.Settings)
+		if err != nil {
+			return p, fmt.Errorf("the settings of %s: %w", d.Sink.Name(), err)
+		}
+		p.sinks = append(p.sinks, sinkPolicy{d.Sink.Name(), settings, d.KeepsSnapshot})
+	}
+	return p, nil
 }
 
 // Dispatch queues work for each environment that an event concerns. It returns an
 // error only if the event should come again.
 func (h *Handlers) Dispatch(ctx context.Context, e event.Event) error {
 	d := &dispatch{Handlers: h}
-	d.note(scope{}, guard(h.opts.Logger, func() error {
+	d.fail(scope{}, guard(h.opts.Logger, func() error {
 		ctx, cancel := context.WithTimeout(ctx, h.config.Deadline*hardStopPercent/100)
 		defer cancel()
 		return d.fanOut(ctx, e)
@@ -91,7 +115,7 @@ func (h *Handlers) Process(ctx context.Context, work Work) error {
 	}
 	r := h.newRun(work, budget)
 	r.execute(ctx)
-	if r.again {
+	if r.continues || r.workArrived {
 		ctx, cancel := afterwards(ctx)
 		defer cancel()
 		r.report.Retry = false // the continuation tries again whatever failed
@@ -107,20 +131,21 @@ func (h *Handlers) Process(ctx context.Context, work Work) error {
 // Sync reconciles one environment to the end, with no deadline, and waits for a busy
 // lease. It always returns a report, and an error if its outcome is [Failed].
 func (h *Handlers) Sync(ctx context.Context, work Work) (*Report, error) {
-	work.Trigger = cmp.Or(work.Trigger, BySync)
+	work.Trigger, work.CheckSnapshot = cmp.Or(work.Trigger, BySync), true
 	var report *Report
 	for again := true; again; {
 		r := h.newRun(work, noDeadline)
 		r.execute(ctx)
-		report = r.report.following(report)
+		report = r.report.mergeEarlier(report)
 		if report.Outcome == Pending {
-			r.log.WarnContext(ctx, "waiting for another run to release the environment")
+			r.log.WarnContext(ctx, "waiting for another run to finish with the environment")
 			report.failWithGap(h.store.Wait(ctx, work.Environment))
 		}
 		// Work that arrived meanwhile may be a sync of a newer file, which ours must not undo.
-		ours := r.again && (r.unfinished || !h.opts.Files)
-		again = report.Outcome == Pending || ours && report.Outcome != Failed
-		work = Work{Environment: work.Environment, Trigger: work.Trigger} // the rest of it is on record
+		newerFile := r.policy.fromFiles && r.ending.superseded
+		again = report.Outcome == Pending || r.continues && !newerFile || r.workArrived && !r.policy.fromFiles
+		// Force and a replay are on record by now.
+		work.Force, work.Since, work.Until = false, time.Time{}, time.Time{}
 	}
 	if !report.DryRun {
 		report.trim()
@@ -132,22 +157,17 @@ func (h *Handlers) Sync(ctx context.Context, work Work) (*Report, error) {
 func (h *Handlers) deliver(ctx context.Context, reports ...*Report) error {
 	ctx, cancel := afterwards(ctx)
 	defer cancel()
-	errs := make([]error, len(reports))
-	var group errgroup.Group
-	group.SetLimit(concurrentRequests)
-	for i, report := range reports {
-		group.Go(func() error {
-			report.log(ctx, h.opts.Logger)
-			if err := h.opts.Reporter.Report(ctx, report); err != nil {
-				h.opts.Logger.ErrorContext(ctx, "the report was not published", "environment", report.Environment,
-					"error", err)
-				errs[i] = fmt.Errorf("publishing the report: %w", err)
-			} else if report.Retry {
-				errs[i] = report.err
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // every error is in errs
-	return errors.Join(errs...)
+	errs, err := parallel.Map(ctx, concurrentRequests, reports, func(report *Report) (retry, _ error) {
+		report.log(ctx, h.opts.Logger)
+		if err := h.opts.Reporter.Report(ctx, report); err != nil {
+			h.opts.Logger.ErrorContext(ctx, "the report was not published", "environment", report.Environment,
+				"error", err)
+			return fmt.Errorf("publishing the report: %w", err), nil
+		}
+		if report.Retry {
+			return report.err, nil
+		}
+		return nil, nil
+	})
+	return errors.Join(append(errs, err)...)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -19,71 +21,110 @@ const (
 	pastReleasesKept  = 2
 )
 
-// history reads what finished invocations did, once for all sinks.
+// history reads what finished invocations did, and the releases that they ran, once for all sinks.
 type history struct {
-	run  *run
-	live *sink.Release
-	// executions has a nil entry for an invocation that the source does not have.
-	executions map[string][]dataform.Execution
-	err        error
+	run   *run
+	start time.Time
+	// replies holds what the source answered for each invocation, and err why it is asked no more.
+	replies map[string]executionsReply
+	err     error
 
 	// turn is a lock on past that a sink can stop waiting for.
 	turn *semaphore.Weighted
 	past []*sink.Release
+
+	mu      sync.Mutex
+	refused []error
 }
 
-func newHistory(r *run, live *sink.Release) *history {
-	return &history{run: r, live: live, executions: map[string][]dataform.Execution{}, turn: semaphore.NewWeighted(1)}
+type executionsReply struct {
+	executions []dataform.Execution
+	err        error // a permanent one
 }
 
-// offer returns the oldest owed runs, as many as memory and time allow, and whether
-// more are left to offer. After a failure it offers only what it has read.
-func (h *history) offer(ctx context.Context, owed []dataform.Invocation) (runs []sink.Invocation, more bool) {
+func newHistory(r *run) *history {
+	return &history{
+		run: r, start: time.Now(), replies: map[string]executionsReply{}, turn: semaphore.NewWeighted(1),
+	}
+}
+
+// read returns the oldest pending invocations with their executions, as many as memory and time allow,
+// the ids of those that have expired, and whether more can be read. One that is refused stays pending.
+func (h *history) read(
+	ctx context.Context, pending []dataform.Invocation, caller *monitor,
+) (invocations []sink.Invocation, expired []string, more bool) {
+	if h.run.history == nil {
+		return nil, nil, false
+	}
 	size := 0
-	for _, inv := range owed {
-		_, known := h.executions[inv.ID]
-		if size >= executionsPerCall || !known && !h.fetch(ctx, inv.ID) {
-			return runs, true
+	for _, inv := range pending {
+		if size >= executionsPerCall || !h.fetch(ctx, inv.ID) {
+			return invocations, expired, true
 		}
-		inv.Actions = h.executions[inv.ID]
-		if inv.Actions == nil {
+		reply := h.replies[inv.ID]
+		if errors.Is(reply.err, errclass.ErrNotFound) {
+			expired = append(expired, inv.ID)
+		}
+		if reply.err != nil {
 			continue
 		}
+		inv.Actions = reply.executions
 		size += len(inv.Actions)
-		runs = append(runs, sink.Invocation{Invocation: inv, Release: func(ctx context.Context) (*sink.Release, error) {
+		release := func(ctx context.Context) (*sink.Release, error) {
+			defer caller.pause()()
 			return h.release(ctx, inv.CompilationID)
-		}})
+		}
+		invocations = append(invocations, sink.Invocation{Invocation: inv, Release: release})
 	}
-	return runs, false
+	return invocations, expired, false
 }
 
-// expired reports whether an invocation is gone for good. That files lack one of Dataform's says nothing.
-func (h *history) expired(inv dataform.Invocation) bool {
-	executions, known := h.executions[inv.ID]
-	return known && executions == nil && !h.run.opts.Files
-}
-
-// fetch reads an invocation's executions, and reports whether it got an answer.
+// fetch reads an invocation's executions unless it has, and reports whether there is a reply.
 func (h *history) fetch(ctx context.Context, id string) bool {
-	if h.err != nil || len(h.executions) > 0 && h.run.past(historyPercent) {
+	if _, known := h.replies[id]; known {
+		return true
+	}
+	if h.err != nil || len(h.replies) > 0 && h.outOfTime() {
 		return false
 	}
-	executions, err := h.run.opts.Source.Executions(ctx, h.run.env.Repository, id)
-	switch {
-	case errors.Is(err, errclass.ErrNotFound):
-		h.executions[id] = nil
-	case err != nil:
-		h.err = fmt.Errorf("reading invocation %s: %w", id, err)
-	default:
-		h.executions[id] = append([]dataform.Execution{}, executions...) // never nil
+	executions, err := h.run.history.Executions(ctx, h.run.env.Repository, id)
+	if err != nil {
+		err = fmt.Errorf("reading invocation %s: %w", id, err)
+		if !h.costsOnlyItself(err) {
+			h.err = err
+			return false
+		}
 	}
-	return h.err == nil
+	h.replies[id] = executionsReply{executions, err}
+	return true
 }
 
-// release analyzes the compilation that ran. It is safe for concurrent use.
+// outOfTime reports whether to read no more invocations, so that sinks have time to record those that are read.
+func (h *history) outOfTime() bool {
+	return h.run.past(softStopPercent/2) || time.Since(h.start) > maxInvocationsTime && !h.run.report.DryRun
+}
+
+// costsOnlyItself reports whether an error says that one thing has expired or is refused, and notes a refusal.
+func (h *history) costsOnlyItself(err error) bool {
+	if isRefusal(err) {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.refused = append(h.refused, err)
+	}
+	return isRefusal(err) || errors.Is(err, errclass.ErrNotFound)
+}
+
+func (h *history) refusals() []error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.refused)
+}
+
+// release analyzes a compilation that ran, or returns nil if it cannot be had. It is safe for concurrent use.
 func (h *history) release(ctx context.Context, id string) (*sink.Release, error) {
-	if id == h.live.Compilation.ID {
-		return h.live, nil
+	live := &h.run.release.Release
+	if id == live.Compilation.ID {
+		return live, nil
 	}
 	if err := h.turn.Acquire(ctx, 1); err != nil {
 		return nil, err
@@ -94,19 +135,19 @@ func (h *history) release(ctx context.Context, id string) (*sink.Release, error)
 			return release, nil
 		}
 	}
-	in, err := h.run.readGraph(ctx, id)
-	if errors.Is(err, errclass.ErrNotFound) {
+	if len(h.past) == pastReleasesKept {
+		h.past = slices.Delete(h.past, 0, 1)
+	}
+	release, err := h.run.readGraph(ctx, id)
+	if h.costsOnlyItself(err) {
 		return nil, nil
+	}
+	if err == nil {
+		err = h.run.analyze(ctx, release, live.Schemas, func() bool { return false })
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(h.past) == pastReleasesKept {
-		h.past = slices.Delete(h.past, 0, 1)
-	}
-	if err := h.run.analyze(ctx, in, h.run.inputs.catalog, func() bool { return false }); err != nil {
-		return nil, err
-	}
-	h.past = append(h.past, &in.Release)
-	return &in.Release, nil
+	h.past = append(h.past, release)
+	return release, nil
 }

@@ -41,32 +41,35 @@ func (r *run) owns(ctx context.Context, compilation, live string) (bool, error) 
 		return live != "", nil
 	}
 	origin, err := r.origins.of(ctx, r.env.Repository, compilation)
-	if r.branch != "" {
-		return origin.Release == "" && sameBranch(origin.Commitish, r.branch), err
+	if r.policy.branch != "" {
+		return origin.Release == "" && sameBranch(origin.Commitish, r.policy.branch), err
 	}
 	return origin.Release == r.env.Name, err
 }
 
-// finishedRuns returns the environment's invocations that are new or replayed, with the cursor that follows them.
-func (r *run) finishedRuns(ctx context.Context, live string, cursor state.Cursor, replay state.Window) (scan, error) {
-	if cursor.Floor.IsZero() {
-		cursor.Floor = r.now.Add(-r.config.FirstLookback).Truncate(time.Second)
-	}
+// newInvocations returns the environment's invocations that are new or replayed, with the cursor that follows them.
+func (r *run) newInvocations(ctx context.Context, live string, cursor state.Cursor, replay state.Window) (scan, error) {
 	limit := r.config.MaxInvocationsPerRepository
-	if limit == 0 {
+	switch {
+	case limit == 0:
 		return scan{}, nil
+	case r.history == nil:
+		return scan{cursor: cursor}, nil
+	case cursor.Floor.IsZero():
+		cursor.Floor = r.policy.now.Add(-r.config.FirstLookback).Truncate(time.Second)
 	}
-	s, err := scanInvocations(r.opts.Source.Invocations(ctx, r.env.Repository), cursor, replay, limit)
+	s, err := scanInvocations(newestFirst(r.history.Invocations(ctx, r.env.Repository)), cursor, replay, limit)
 	if err != nil {
 		return scan{cursor: cursor}, err
 	}
 	var ours []dataform.Invocation
 	for _, inv := range s.finished {
-		owned, err := r.owns(ctx, inv.CompilationID, live)
-		if err != nil {
+		switch owned, err := r.owns(ctx, inv.CompilationID, live); {
+		case isRefusal(err):
+			s.refused = append(s.refused, fmt.Errorf("invocation %s: %w", inv.ID, err))
+		case err != nil:
 			return scan{cursor: cursor}, err
-		}
-		if owned {
+		case owned:
 			ours = append(ours, inv)
 		}
 	}
@@ -74,11 +77,43 @@ func (r *run) finishedRuns(ctx context.Context, live string, cursor state.Cursor
 	return s, nil
 }
 
-// owe adds invocations to those that a sink has yet to record, and keeps the newest within a limit.
-func owe(owed, more []dataform.Invocation, limit int) (_ []dataform.Invocation, dropped int) {
-	owed = slices.Concat(owed, more)
-	slices.SortFunc(owed, func(a, b dataform.Invocation) int { return strings.Compare(a.ID, b.ID) })
-	owed = slices.CompactFunc(owed, func(a, b dataform.Invocation) bool { return a.ID == b.ID })
-	dropped = max(len(owed)-limit, 0)
-	return owed[dropped:], dropped
+// keepNewest adds invocations to a sink's pending ones, oldest first, and drops the oldest beyond a limit.
+func keepNewest(pending, more []dataform.Invocation, limit int) (_ []dataform.Invocation, dropped bool) {
+	all := slices.Concat(pending, more)
+	slices.SortFunc(all, func(a, b dataform.Invocation) int { return strings.Compare(a.ID, b.ID) })
+	all = slices.CompactFunc(all, func(a, b dataform.Invocation) bool { return a.ID == b.ID })
+	return all[max(len(all)-limit, 0):], len(all) > limit
+}
+
+// orderSample is how many invocations are looked at to tell whether a list is in descending order.
+const orderSample = 10
+
+// newestFirst yields a list in descending order of id. Dataform is asked for that order, but does
+// not promise it. If the list starts in any other, all of it is read and sorted.
+func newestFirst(list invocations) invocations {
+	descending := func(a, b dataform.Invocation) int { return strings.Compare(b.ID, a.ID) }
+	return func(yield func(dataform.Invocation, error) bool) {
+		var buffer []dataform.Invocation
+		flush := func() bool {
+			return !slices.ContainsFunc(buffer, func(inv dataform.Invocation) bool { return !yield(inv, nil) })
+		}
+		inOrder := false
+		for inv, err := range list {
+			if inOrder || err != nil {
+				if !yield(inv, err) || err != nil {
+					return
+				}
+				continue
+			}
+			buffer = append(buffer, inv)
+			inOrder = len(buffer) == orderSample && slices.IsSortedFunc(buffer, descending)
+			if inOrder && !flush() {
+				return
+			}
+		}
+		if !inOrder {
+			slices.SortFunc(buffer, descending)
+			flush()
+		}
+	}
 }

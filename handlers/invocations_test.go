@@ -3,6 +3,7 @@ package handlers_test
 import (
 	"context"
 	"io"
+	"slices"
 	"testing"
 	"time"
 
@@ -110,7 +111,7 @@ func TestASinkThatWasRemovedExhaustsNoBudget(t *testing.T) {
 	})
 }
 
-func TestASyncFromAFileLeavesASinkWhatItIsOwed(t *testing.T) {
+func TestASyncFromAFileLeavesASinksInvocationsPending(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		id := f.invoke("c1", dataform.Succeeded)
 		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
@@ -118,26 +119,27 @@ func TestASyncFromAFileLeavesASinkWhatItIsOwed(t *testing.T) {
 		}
 		f.reconcile(handlers.Failed)
 
-		f.catalog.publish, f.opts.Files, f.faults["Executions"] = nil, true, errclass.ErrNotFound
+		f.catalog.publish = nil
+		f.useFiles(true)
 		_, err := f.handlers().Sync(f.t.Context(), handlers.Work{Environment: prod})
 		must(f.t, err)
 
 		clear(f.faults)
-		f.opts.Files = false
+		f.useFiles(false)
 		f.release(prod, "c2", views(selectID))
 		f.reconcile(handlers.Succeeded)
 		f.equal("offered", runIDs(f.catalog.last()), []string{id})
 	})
 }
 
-func TestAnInvocationThatHasExpiredIsNoLongerOwed(t *testing.T) {
+func TestAnInvocationThatHasExpiredIsNoLongerPending(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.invoke("c1", dataform.Succeeded)
 		f.faults["Executions"] = errclass.ErrNotFound
 		f.reconcile(handlers.Succeeded)
 		entry, _ := state.New(f.objects).Read(f.t.Context(), prod)
-		f.equal("offered and owed",
-			[]int{len(f.catalog.offered()), len(entry.Record.Sinks["catalog"].Owed)}, []int{0, 0})
+		f.equal("given and pending",
+			[]int{len(f.catalog.offered()), len(entry.Record.Sinks["catalog"].PendingInvocations)}, []int{0, 0})
 	})
 }
 
@@ -186,5 +188,62 @@ func TestABranchIsLiveAsItWasLastInvoked(t *testing.T) {
 		f.invoke("m2", "")
 		f.equal("live", f.reconcile(handlers.Succeeded).Compilation, "m2")
 		f.equal("offered", f.catalog.offered(), []string{first})
+	})
+}
+
+func TestInvocationsAreRecordedInWhateverOrderTheyAreListed(t *testing.T) {
+	for name, reorder := range map[string]func([]dataform.Invocation){
+		"descending": nil,
+		"ascending":  slices.Reverse[[]dataform.Invocation],
+		"rotated":    func(list []dataform.Invocation) { copy(list, slices.Concat(list[len(list)-3:], list)) },
+	} {
+		scenario(t, func(f *fixture) {
+			f.reorder = reorder
+			for range 30 { // too old for a first look
+				f.invoke("c1", dataform.Succeeded)
+			}
+			time.Sleep(48 * time.Hour)
+			var want []string
+			for range 2 {
+				want = append(want, f.invoke("c1", dataform.Succeeded))
+				f.reconcile(handlers.Succeeded)
+			}
+			f.equal(name, f.catalog.offered(), want)
+		})
+	}
+}
+
+func TestWhatDataformRefusesCostsOnlyItself(t *testing.T) {
+	for _, refused := range []string{"c2", "graph c2", "1796083201-x"} {
+		scenario(t, func(f *fixture) {
+			f.graphs["c2"], f.origins["c2"], f.refused = views(), f.origins["c1"], []string{refused}
+			f.invoke("c2", dataform.Succeeded)
+			want := f.invoke("c1", dataform.Succeeded)
+			var analyzed []string
+			f.catalog.publish = func(ctx context.Context, job *sink.Job) (sink.Result, error) {
+				for _, invocation := range job.Invocations {
+					release, err := invocation.Release(ctx)
+					if must(f.t, err); release != nil {
+						analyzed = append(analyzed, invocation.ID)
+					}
+				}
+				return sink.Result{Recorded: runIDs(job)}, nil
+			}
+			f.equal(refused+": gap", f.reconcile(handlers.Succeeded).GapsByReason[lineage.AccessDenied], 1)
+			f.equal(refused+": analyzed", analyzed, []string{want})
+			f.reconcile(handlers.Unchanged)
+		})
+	}
+}
+
+func TestARefusedCompilationDoesNotHideABranch(t *testing.T) {
+	scenario(t, func(f *fixture) {
+		f.config.Branches = map[string]string{prod.String(): "main"}
+		f.origins["c1"], f.graphs["private"], f.refused = handlers.Origin{Commitish: "main"}, views(), []string{"private"}
+		f.invoke("c1", dataform.Succeeded)
+		id := f.invoke("private", dataform.Succeeded)
+		f.equal("live", f.reconcile(handlers.Succeeded).Compilation, "c1")
+		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(completion(`"workflowInvocationId": "`+id+`"`))))
+		f.equal("reports", len(f.reports), 1)
 	})
 }

@@ -80,7 +80,7 @@ func (e *logEntry) auditHint() (hint, error) {
 		if asked.Workspace != "" || made.Workspace != "" {
 			return hint{ignored: workspaceCompiled}, nil
 		}
-	case strings.HasPrefix(method, "DeleteRepository"): // or its long-running twin: it concerns every release
+	case strings.HasPrefix(method, "DeleteRepository"): // or DeleteRepositoryLongRunning: it concerns every release
 	default:
 		return hint{ignored: "the call changes no release"}, nil
 	}

@@ -22,14 +22,18 @@ type Work struct {
 	// Force reads everything again and has each sink repair, though nothing seems to have changed.
 	Force  bool `json:"force,omitempty"`
 	DryRun bool `json:"dryRun,omitempty"`
-	// Since and Until offer the invocations created in between again, recorded or not.
-	// Either may be left open. With neither, none is offered again.
+	// AllowMassDeletion lets held deletions through at once.
+	AllowMassDeletion bool `json:"allowMassDeletion,omitempty"`
+	// CheckSnapshot spends a request on finding out whether the snapshot's files are still there.
+	CheckSnapshot bool `json:"checkSnapshot,omitempty"`
+	// Since and Until give sinks the invocations created in between again, recorded or not.
+	// Either may be left open. With neither, none is given again.
 	Since time.Time `json:"since,omitzero"`
 	Until time.Time `json:"until,omitzero"`
 }
 
 func (w *Work) request(now time.Time) state.Request {
-	request := state.Request{Force: w.Force}
+	request := state.Request{Force: w.Force, AllowMassDeletion: w.AllowMassDeletion}
 	if !w.Since.IsZero() || !w.Until.IsZero() {
 		request.Replay = state.Window{Since: w.Since, Until: cmp.Or(w.Until, now)}
 	}
@@ -62,6 +66,8 @@ type Replay struct {
 	DryRun bool      `json:"dryRun,omitempty"`
 	Since  time.Time `json:"since,omitzero"`
 	Until  time.Time `json:"until,omitzero"`
+
+	AllowMassDeletion bool `json:"allowMassDeletion,omitempty"`
 }
 
 // ReplayMessage is a replay as it is published: {"replay": {"scope": "acme-data"}}.

@@ -14,14 +14,20 @@ const maxOrigins = 10_000
 
 // origins remembers what compilations were made from, which never changes.
 type origins struct {
-	source Source
-	mu     sync.Mutex
-	known  map[originKey]Origin
+	history History // may be nil
+	mu      sync.Mutex
+	known   map[originKey]Origin
 }
 
 type originKey struct {
 	repo        dataform.Repository
 	compilation string
+}
+
+// isRefusal reports whether the source will not show one compilation or invocation, as it
+// does not those of a private workspace.
+func isRefusal(err error) bool {
+	return errors.Is(err, errclass.ErrDenied) || errors.Is(err, errclass.ErrInvalid)
 }
 
 // of returns the zero Origin for a compilation that has expired.
@@ -30,10 +36,10 @@ func (o *origins) of(ctx context.Context, repo dataform.Repository, compilation 
 	o.mu.Lock()
 	origin, ok := o.known[key]
 	o.mu.Unlock()
-	if ok || compilation == "" {
+	if ok || compilation == "" || o.history == nil {
 		return origin, nil
 	}
-	origin, err := o.source.Origin(ctx, repo, compilation)
+	origin, err := o.history.Origin(ctx, repo, compilation)
 	if errors.Is(err, errclass.ErrNotFound) {
 		return Origin{}, nil
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // Source reads Dataform, or files that stand for it. All ids are short: the last
-// segment of a resource name. A list is complete, or else an error.
+// segment of a resource name. A list is complete, or else an error. Errors carry a class of
+// package errclass where no retry can help, and quote no SQL or secret.
 type Source interface {
 	// ProjectID turns a project's number into its id.
 	ProjectID(ctx context.Context, number string) (string, error)
@@ -22,16 +23,29 @@ type Source interface {
 	// Live returns the id of a release configuration's live compilation, which is
 	// empty before the first release.
 	Live(ctx context.Context, env dataform.Environment) (string, error)
-	// Origin tells what a compilation was made from.
-	Origin(ctx context.Context, repo dataform.Repository, compilation string) (Origin, error)
 	// Graph reads a compilation with all its actions.
 	Graph(ctx context.Context, env dataform.Environment, id string) (dataform.Compilation, *dataform.Graph, error)
-	// Invocations yields a repository's invocations without their actions, in
-	// descending order of id, and reads a page only when it is reached. One that
-	// has not finished has no State.
+}
+
+// History is a [Source] that also knows what has run. One that is no History has no
+// invocations, and no environment that follows a branch.
+type History interface {
+	// Origin tells what a compilation was made from.
+	Origin(ctx context.Context, repo dataform.Repository, compilation string) (Origin, error)
+	// Invocations yields a repository's invocations without their actions, and reads a page
+	// only when it is reached. They should come in descending order of id. One that has not
+	// finished has no State.
 	Invocations(ctx context.Context, repo dataform.Repository) iter.Seq2[dataform.Invocation, error]
 	// Executions reads what each action did in a finished invocation.
 	Executions(ctx context.Context, repo dataform.Repository, invocation string) ([]dataform.Execution, error)
+}
+
+// Files is a [Source] that reads files. Schemas can then change under the same compilation
+// id, so every run reads the release and compares its content.
+type Files interface {
+	Source
+	// ReadsFiles only marks the type.
+	ReadsFiles()
 }
 
 // Origin is what a compilation was made from. One field is set.
@@ -65,4 +79,7 @@ type Destination struct {
 	// Settings is whatever decides what the sink writes and where, without its secrets.
 	// When its JSON changes, the sink is asked to repair. Only a hash of it is stored.
 	Settings any
+	// KeepsSnapshot marks the sink that stores the release itself. It is called for every new
+	// compilation, even one with the same content, and its job has the snapshot from before.
+	KeepsSnapshot bool
 }

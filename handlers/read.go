@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/snapshot"
+	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/schema"
@@ -18,107 +21,145 @@ const (
 	tablesPerBatch = 500
 )
 
-// inputs is a release with all that its analysis depends on.
-type inputs struct {
+// release is the live release, and how it compares with what was published.
+type release struct {
 	sink.Release
-	catalog *schema.Catalog
-	// fetched says that the catalog holds more than was known before.
-	fetched bool
-	// content is a hash of it all, set once the release is analyzed.
-	content string
+	summary state.Summary
+	// previous is the stored snapshot, if it was needed and there is one. It is dropped once the sinks have it.
+	previous *lineage.Snapshot
+	compared bool
+	loss     state.Loss
+	// savedTables is how many schemas an earlier run left for this one.
+	savedTables int
 }
 
-// read sets the run's inputs to those of the live release, unless it has them.
-func (r *run) read(ctx context.Context, v *view) (err error) {
-	if r.inputs != nil && r.inputs.Compilation.ID == v.live {
+// readRelease reads and analyzes the live release, and compares it with the stored snapshot if it may differ.
+func (r *run) readRelease(ctx context.Context, record *state.Record) error {
+	if r.release == nil || r.release.Compilation.ID != r.plan.seen.compilation {
+		if err := r.analyzeLive(ctx); err != nil {
+			return err
+		}
+	}
+	rel, last := r.release, &record.Release
+	snapshotIsDue := slices.ContainsFunc(r.plan.due(), func(i int) bool { return r.sinks[i].KeepsSnapshot })
+	same := rel.summary.Content == last.Content && rel.Compilation.ID == last.Compilation.ID
+	if rel.compared || same && !snapshotIsDue && last.LostSchemas == 0 {
 		return nil
 	}
-	r.inputs, err = r.readGraph(ctx, v.live)
+
+	defer r.time("compare")()
+	previous, err := snapshot.Read(ctx, r.opts.State, r.env)
+	if err != nil {
+		return err
+	}
+	rel.previous, rel.compared = previous, true
+	if previous == nil {
+		rel.loss = estimateLoss(last.Counts, rel.summary.Counts)
+		return nil
+	}
+	rel.loss = snapshot.Loss(previous, rel.Lineage)
+	if lost := snapshot.RestoreSchemas(rel.Schemas, previous, rel.Lineage); lost > 0 {
+		rel.Lineage = lineage.Analyze(rel.Graph, rel.Schemas)
+		rel.summary.LostSchemas, rel.summary.Incomplete = lost, true
+		rel.summary.Counts, rel.summary.Gaps = countLineage(rel.Lineage), sumUp(rel.Lineage.Gaps)
+	}
+	return nil
+}
+
+// estimateLoss is the least that a release loses, going by counts alone, for when the snapshot is gone.
+func estimateLoss(before, after state.Counts) state.Loss {
+	return state.Loss{
+		Tables: max(before.Tables-after.Tables, 0), Of: before.Tables,
+		AllActions: before.Actions > 0 && after.Actions == 0,
+	}
+}
+
+// analyzeLive sets the run's release. If time runs out, that holds the schemas read so far.
+func (r *run) analyzeLive(ctx context.Context) error {
+	id := r.plan.seen.compilation
+	r.release = nil
+	live, err := r.readGraph(ctx, id)
 	if err != nil {
 		return err
 	}
 	saved := emptyCatalog()
-	if v.record.SavedSchemas == v.live && !r.opts.Files {
+	if r.plan.record.SavedSchemas == id && r.canResume() {
 		if err := r.store.Load(ctx, r.env, schemasFile, &saved.Tables); err != nil {
 			return err
 		}
 	}
-	outOfTime := func() bool { return !r.opts.Files && r.past(softStopPercent) }
-	if err := r.analyze(ctx, r.inputs, saved, outOfTime); err != nil {
+	r.release = &release{Release: *live, savedTables: len(saved.Tables)}
+	outOfTime := func() bool { return r.canResume() && r.past(softStopPercent) }
+	if err := r.analyze(ctx, &r.release.Release, saved, outOfTime); err != nil {
 		return err
 	}
-	r.inputs.content, err = r.inputs.hash(r.opts.Version)
+	r.release.summary, err = summarize(&r.release.Release, &r.policy)
 	return err
 }
 
-func (r *run) readGraph(ctx context.Context, id string) (*inputs, error) {
+// canResume reports whether a continuation may take up the schemas that this run has read.
+func (r *run) canResume() bool { return !r.policy.fromFiles }
+
+func (r *run) readGraph(ctx context.Context, id string) (*sink.Release, error) {
 	defer r.time("graph")()
 	compilation, graph, err := r.opts.Source.Graph(ctx, r.env, id)
 	if err != nil {
 		return nil, fmt.Errorf("reading compilation %s: %w", id, err)
 	}
 	compilation.ID = id
-	return &inputs{Release: sink.Release{Compilation: compilation, Graph: graph}, catalog: emptyCatalog()}, nil
+	return &sink.Release{Compilation: compilation, Graph: graph, Schemas: emptyCatalog()}, nil
 }
 
-// analyze reads the tables that the graph builds or declares, and analyzes it. For most
-// projects that is all. If the SQL names more, it reads those and analyzes again.
-func (r *run) analyze(ctx context.Context, in *inputs, known *schema.Catalog, outOfTime func() bool) error {
-	var tables, routines []string
-	for _, action := range in.Graph.Actions {
-		if action.Kind.IsRelation() || action.Kind == dataform.Declaration {
-			tables = append(tables, action.Target.String())
-		}
-	}
-	for in.Lineage == nil {
-		tables = adopt(tables, in.catalog.Tables, known.Tables, unreadableTable)
-		routines = adopt(routines, in.catalog.Routines, known.Routines, unreadableRoutine)
-		if err := r.readMetadata(ctx, in, tables, routines, outOfTime); err != nil {
-			return err
-		}
-		done := r.time("analysis")
-		result := lineage.Analyze(in.Graph, in.catalog)
-		done()
-		tables, routines = result.Lacking.Tables, result.Lacking.Routines
-		if len(tables)+len(routines) == 0 {
-			in.Lineage = result
-		}
-	}
-	return nil
-}
-
-func (r *run) readMetadata(ctx context.Context, in *inputs, tables, routines []string, outOfTime func() bool) error {
-	defer r.time("metadata")()
-	done := 0
-	for done < len(tables) || len(routines) > 0 {
-		// Every run reads one batch at least, so that continuations get somewhere.
-		if in.fetched && done < len(tables) && outOfTime() {
-			return errOutOfTime
-		}
-		batch := tables[done:min(done+tablesPerBatch, len(tables))]
-		if err := errors.Join(r.opts.Metadata.Fill(ctx, in.catalog, batch, routines), ctx.Err()); err != nil {
-			return fmt.Errorf("reading BigQuery metadata: %w", err)
-		}
-		routines = nil // they all went with the first batch
-		if len(batch) > 0 {
-			done += len(batch)
-			in.fetched = true
+// analyze sets a release's lineage. It reads the metadata that is not known already, starting
+// with the tables that the graph builds or declares, which for most projects is all.
+func (r *run) analyze(ctx context.Context, rel *sink.Release, known *schema.Catalog, outOfTime func() bool) error {
+	var reading time.Duration
+	readAny := false
+	fetch := func(tables, routines []string) error {
+		defer func(start time.Time) { reading += time.Since(start) }(time.Now())
+		tables = copyKnown(tables, rel.Schemas.Tables, known.Tables, unreadableTable)
+		routines = copyKnown(routines, rel.Schemas.Routines, known.Routines, unreadableRoutine)
+		for done := 0; done < len(tables) || len(routines) > 0; routines = nil { // which go with the first batch
+			// Every run reads one batch at least, so that continuations get somewhere.
+			if readAny && done < len(tables) && outOfTime() {
+				return errOutOfTime
+			}
+			batch := tables[done:min(done+tablesPerBatch, len(tables))]
+			if err := errors.Join(r.opts.Metadata.Fill(ctx, rel.Schemas, batch, routines), ctx.Err()); err != nil {
+				return fmt.Errorf("reading BigQuery metadata: %w", err)
+			}
+			done, readAny = done+len(batch), readAny || len(batch) > 0
 			r.opts.Progress("reading schemas", done, len(tables))
 		}
+		return nil
 	}
-	return nil
+
+	var targets []string
+	for _, action := range rel.Graph.Actions {
+		if action.Kind.IsRelation() || action.Kind == dataform.Declaration {
+			targets = append(targets, action.Target.String())
+		}
+	}
+	start := time.Now()
+	err := fetch(targets, nil)
+	if err == nil {
+		rel.Lineage, err = lineage.AnalyzeFetching(rel.Graph, rel.Schemas, fetch)
+	}
+	r.addTime("metadata", reading)
+	r.addTime("analysis", time.Since(start)-reading)
+	return err
 }
 
-// adopt copies the named entries that were readable, and returns the other names.
-func adopt[T any](names []string, to, from map[string]*T, unreadable func(*T) bool) []string {
-	return slices.DeleteFunc(names, func(name string) bool {
-		entry, known := from[name]
-		if !known || unreadable(entry) {
-			return false
+// copyKnown copies the named entries that were readable, and returns the other names.
+func copyKnown[T any](names []string, to, from map[string]*T, unreadable func(*T) bool) (unknown []string) {
+	for _, name := range names {
+		if entry, known := from[name]; known && !unreadable(entry) {
+			to[name] = entry
+		} else {
+			unknown = append(unknown, name)
 		}
-		to[name] = entry
-		return true
-	})
+	}
+	return unknown
 }
 
 func emptyCatalog() *schema.Catalog {
@@ -128,27 +169,23 @@ func emptyCatalog() *schema.Catalog {
 func unreadableTable(t *schema.Table) bool     { return t != nil && t.Unreadable }
 func unreadableRoutine(r *schema.Routine) bool { return r != nil && r.Unreadable }
 
-// keepSchemas stores the tables' metadata while a run is being continued, and removes it
-// afterwards. Routines are few and hold SQL, so they are read again.
-func (r *run) keepSchemas(ctx context.Context, wereSaved bool) error {
-	record := &r.view.record
-	if !r.unfinished || r.opts.Files {
-		record.SavedSchemas = ""
-		if wereSaved {
-			return r.store.Remove(ctx, r.env, schemasFile)
+// saveSchemas stores the tables' metadata for a continuation, and removes it once none follows.
+// Routines are few and hold SQL, so they are read again. So is everything, if this fails.
+func (r *run) saveSchemas(ctx context.Context) {
+	var err error
+	switch end, rel := &r.ending, r.release; {
+	case !end.unfinished() || !r.canResume():
+		if r.lease.Record.SavedSchemas != "" {
+			err = r.store.Remove(ctx, r.env, schemasFile)
 		}
-		return nil
+	case rel == nil || r.plan.record.SavedSchemas != "" && len(rel.Schemas.Tables) <= rel.savedTables:
+		end.savedSchemas = r.plan.record.SavedSchemas
+	default:
+		if err = r.store.Save(ctx, r.env, schemasFile, rel.Schemas.Tables); err == nil {
+			end.savedSchemas, end.savedMore = rel.Compilation.ID, len(rel.Schemas.Tables) > rel.savedTables
+		}
 	}
-	if r.inputs == nil || !r.inputs.fetched {
-		return nil
+	if err != nil {
+		r.log.WarnContext(ctx, "the schemas will be read again", "error", err)
 	}
-	record.SavedSchemas = "" // a failed write may leave either content
-	if err := r.store.Save(ctx, r.env, schemasFile, r.inputs.catalog.Tables); err != nil {
-		return err
-	}
-	record.SavedSchemas = r.view.live
-	if r.inputs.Lineage == nil { // time ran out while reading, and the next run starts further on
-		r.progressed = true
-	}
-	return nil
 }

@@ -3,65 +3,50 @@ package handlers
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"slices"
+	"sync"
 	"time"
 
-	"github.com/dflineage/dflineage/internal/errclass"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
-// run is one reconciliation of one environment.
+// A run is one reconciliation of one environment. It does the reading and the writing, and
+// leaves each decision to [decide] and [nextRecord].
 type run struct {
 	*Handlers
-	env     dataform.Environment
-	branch  string // if the environment follows one
-	request state.Request
-	now     time.Time
-	budget  time.Duration // from now, or noDeadline
-	log     *slog.Logger
-	// sinks starts with the snapshot, and is in the order of the report's.
-	sinks    []Destination
-	snapshot *snapshotSink
-	report   *Report
+	work   Work
+	env    dataform.Environment
+	policy policy
+	budget time.Duration // from the run's start, or noDeadline
+	log    *slog.Logger
+	report *Report
+	// timingsMu guards the report's timings while the sinks run.
+	timingsMu sync.Mutex
 
-	stored bool         // the environment has state
-	view   *view        // the latest, if it was whole
-	lease  *state.Lease // once it is taken
-	inputs *inputs      // of the live release, once read
-	// unfinished says that time ran out, and progressed that the run got somewhere all the same.
-	unfinished, progressed bool
-	// again says that the environment needs another run at once.
-	again bool
+	lease   *state.Lease // once it is taken
+	plan    *plan        // the latest, unless observing failed
+	release *release     // the live one, once it is read
+	ending  ending
+
+	// continues says that work is left for a run that follows at once, and
+	// workArrived that another run found the lease held and left its work on record.
+	continues, workArrived bool
 }
 
 func (h *Handlers) newRun(work Work, budget time.Duration) *run {
 	report := h.newReport(work.Trigger)
 	report.Environment, report.DryRun = work.Environment.String(), work.DryRun || h.config.DryRun
 	report.Outcome = Unchanged
-	snapshot := &snapshotSink{objects: h.opts.State}
-	r := &run{
-		Handlers: h,
-		env:      work.Environment,
-		branch:   h.config.Branches[report.Environment],
-		request:  work.request(report.Started),
-		now:      report.Started,
-		budget:   budget,
-		log:      h.opts.Logger.With("environment", report.Environment),
-		sinks:    slices.Concat([]Destination{{Sink: snapshot}}, h.opts.Sinks),
-		snapshot: snapshot,
-		report:   report,
-	}
-	if h.opts.Files {
-		r.branch = "" // a file is live whatever was invoked
-	}
-	for _, d := range r.sinks {
+	for _, d := range h.sinks {
 		report.Sinks = append(report.Sinks, SinkReport{Name: d.Sink.Name(), Outcome: Unchanged})
 	}
-	return r
+	return &run{
+		Handlers: h, work: work, env: work.Environment, budget: budget, report: report,
+		log: h.opts.Logger.With("environment", report.Environment),
+	}
 }
 
 // execute reconciles, and fills in the report whatever happens.
@@ -76,91 +61,121 @@ func (r *run) execute(ctx context.Context) {
 	done()
 }
 
-// reconcile looks first and takes the lease only if there is work, so that finding none costs no write.
-func (r *run) reconcile(ctx context.Context) error {
+// reconcile plans first and takes the lease only if there is work, so that finding none costs no write.
+func (r *run) reconcile(ctx context.Context) (err error) {
+	if r.policy, err = r.newPolicy(r.work, r.report.Started); err != nil {
+		return err
+	}
 	entry, err := r.store.Read(ctx, r.env)
 	if err != nil {
 		return err
 	}
-	r.stored = entry.Exists()
-	if err := r.observe(ctx, entry.Record, entry.Outstanding(r.request)); err != nil {
+	request := r.work.request(r.policy.now)
+	if err := r.makePlan(ctx, entry.Record, entry.Exists(), entry.Outstanding(request)); err != nil {
 		return err
 	}
-	if r.report.DryRun {
-		return r.publish(ctx)
-	}
-	// While another run holds the lease, has died or is waiting, the record may not be the whole truth.
-	doubtful := r.view.status == released && !entry.Idle()
-	if !r.view.hasWork() && !doubtful {
-		return r.noteCursors(ctx, entry)
+	switch {
+	case r.report.DryRun:
+		r.callSinks(ctx)
+		return nil
+	case !r.plan.needsLease(entry.Idle()):
+		return r.saveCursors(ctx, entry)
 	}
 
-	r.lease, err = r.store.Acquire(ctx, entry, r.request)
+	request.Compilation = r.plan.seen.compilation
+	r.lease, err = r.store.Acquire(ctx, entry, request)
 	if err != nil {
 		return err
 	}
 	defer r.lease.Close()
-	err = r.lease.Hold(ctx, func(ctx context.Context) error {
-		// Look again: a rollback since the first look finds the record in order, and leaves the rest to this run.
-		if err := r.observe(ctx, r.lease.Record, r.lease.Request); err != nil {
+	if !r.lease.Uncontested {
+		r.release = nil // it was compared with a snapshot that may have changed
+	}
+	err = r.lease.Do(ctx, func(ctx context.Context) error {
+		// Plan again: the event of a rollback since the first plan found nothing to do, and will not come again.
+		if err := r.makePlan(ctx, r.lease.Record, entry.Exists(), r.lease.Request); err != nil {
 			return err
 		}
-		return r.publish(ctx)
-	})
-	if errors.Is(err, state.ErrLeaseLost) {
-		return err
-	}
-	return errors.Join(err, r.release(ctx))
-}
-
-// noteCursors saves the next run from reading other environments' invocations again.
-func (r *run) noteCursors(ctx context.Context, entry state.Entry) error {
-	was, is := &entry.Record, &r.view.record
-	if r.view.status == absent || was.Branch == is.Branch && was.Cursor.Equal(is.Cursor) {
+		r.callSinks(ctx)
 		return nil
-	}
-	return r.store.Note(ctx, entry, *is)
-}
+	})
 
-// release records how far the run came and frees the lease.
-func (r *run) release(ctx context.Context) (err error) {
 	ctx, cancel := afterwards(ctx)
 	defer cancel()
-	if r.view == nil {
-		_, err = r.lease.Release(ctx, r.lease.Record, &r.lease.Request)
+	if !errors.Is(err, state.ErrLeaseLost) {
+		err = errors.Join(err, r.endLease(ctx))
+	}
+	if errors.Is(err, state.ErrLeaseLost) {
+		return errors.Join(err, r.store.RequestRepair(ctx, r.env))
+	}
+	return err
+}
+
+// makePlan observes and decides, and reads the live release if the decision depends on it. It writes nothing.
+func (r *run) makePlan(ctx context.Context, record state.Record, stored bool, request state.Request) error {
+	r.plan = nil
+	seen, err := r.observe(ctx, record, stored, request)
+	if err != nil {
 		return err
 	}
-	record := &r.view.record
-	if err := r.keepSchemas(ctx, r.lease.Record.SavedSchemas != ""); err != nil {
-		r.log.WarnContext(ctx, "the schemas will be read again", "error", err)
-	}
-	if r.unfinished && !r.progressed {
-		record.Stalls++
-	} else {
-		record.Stalls = 0
-	}
-	if record.Stalls >= maxStalls {
-		r.report.fail(errStalled)
-	}
+	r.plan = decide(r.policy, record, seen, request)
 
-	var arrived bool
-	// The deployment may have sinks that a command line sharing its state has not, and is then left to finish.
-	allSinks := len(record.Sinks) == len(r.sinks) || r.report.Trigger != BySync
-	if r.view.status == deleted && len(r.view.due()) == 0 && allSinks {
-		arrived, err = r.forget(ctx)
-	} else {
-		arrived, err = r.lease.Release(ctx, *record, r.view.undone)
+	// Reading from Dataform is costly, so it waits for the lease. Only reading tells whether files have changed.
+	if r.plan.needsRelease && (r.lease != nil || r.report.DryRun || r.policy.fromFiles) {
+		err := guard(r.log, func() error { return r.readRelease(ctx, &record) })
+		if r.outOfTime(ctx, err) && r.lease != nil {
+			r.ending.stoppedReading = true
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		seen.release, seen.loss = &r.release.summary, r.release.loss
+		r.plan = decide(r.policy, record, seen, request)
 	}
-	continues := r.unfinished && record.Stalls < maxStalls
-	r.again = err == nil && (arrived || continues)
+	if refusal := r.plan.refusal; refusal != nil {
+		r.plan = nil
+		return refusal
+	}
+	return nil
+}
+
+// saveCursors saves the next run from reading other environments' invocations again.
+func (r *run) saveCursors(ctx context.Context, entry state.Entry) error {
+	was, is := entry.Record, r.plan.record
+	if r.plan.action == ignore || was.Branch == is.Branch && was.Cursor.Equal(is.Cursor) {
+		return nil
+	}
+	was.Branch, was.Cursor = is.Branch, is.Cursor
+	return r.store.TryStore(ctx, entry, was)
+}
+
+// endLease records how far the run came, and frees the lease.
+func (r *run) endLease(ctx context.Context) (err error) {
+	if r.plan == nil {
+		request := state.Request{Force: r.lease.Request.Force, Replay: r.lease.Request.Replay}
+		_, err = r.lease.End(ctx, r.lease.Record, &request)
+		return err
+	}
+	r.saveSchemas(ctx)
+	next := nextRecord(r.plan, r.ending)
+	if next.stalled {
+		r.report.fail(stallError(r.plan, r.ending))
+	}
+	if next.forget {
+		r.workArrived, err = r.forget(ctx, next.record)
+	} else {
+		r.workArrived, err = r.lease.End(ctx, next.record, next.leftOver)
+	}
+	r.continues, r.workArrived = next.continues && err == nil, r.workArrived && err == nil
 	return err
 }
 
 // forget deletes what is left of an environment that every sink has withdrawn.
-func (r *run) forget(ctx context.Context) (arrived bool, err error) {
-	for name, progress := range r.view.record.Sinks {
-		if progress.HasMemory { // of a sink that is no longer set up
-			if err := r.store.Remove(ctx, r.env, memoryFile(name)); err != nil {
+func (r *run) forget(ctx context.Context, record state.Record) (workArrived bool, err error) {
+	for name, s := range record.Sinks {
+		if s.HasCheckpoint { // of a sink that is no longer set up
+			if err := r.store.Remove(ctx, r.env, checkpointFile(name)); err != nil {
 				return false, err
 			}
 		}
@@ -168,44 +183,42 @@ func (r *run) forget(ctx context.Context) (arrived bool, err error) {
 	return r.lease.Forget(ctx)
 }
 
-// conclude gives the report its outcome. A run without a view has an error.
+// conclude gives the report its outcome. A run without a plan has an error.
 func (r *run) conclude(err error) {
-	report, v := r.report, r.view
-	if v != nil {
-		v.describe(report)
+	if r.plan != nil {
+		r.report.describe(r.plan, nextRecord(r.plan, r.ending).record)
 	}
 	if errors.Is(err, sink.ErrBusy) {
-		report.Outcome = Pending
+		r.report.Outcome = Pending
 		return
 	}
-	if v != nil {
-		report.failWithGap(v.invocationsErr)
+	if r.plan != nil {
+		r.report.failWithGap(errors.Join(r.plan.seen.invocationsErr, r.ending.invocationsErr))
 	}
-	report.failWithGap(err)
-
-	worked := slices.ContainsFunc(report.Sinks, SinkReport.worked)
-	switch {
-	case report.Outcome == Failed:
-	case v.status == absent && report.Trigger.namedByPerson():
-		report.fail(fmt.Errorf("environment %s: %w: there is no such release configuration", r.env, errclass.ErrNotFound))
-	case v.status == absent || v.status == unreleased:
-		report.Outcome = Skipped
-	case report.DryRun && worked:
-		report.Outcome = Planned
-	case r.unfinished:
-		report.Outcome = Continued
-	case v.status == deleted:
-		report.Outcome = Withdrawn
-	case worked:
-		report.Outcome = Succeeded
+	r.report.failWithGap(err)
+	if r.report.Outcome != Failed {
+		r.report.setOutcome(r.plan, r.ending.unfinished())
 	}
 }
-
-// reached reports whether a moment had come when the run started. The zero time never comes.
-func (r *run) reached(moment time.Time) bool { return !moment.IsZero() && !r.now.Before(moment) }
 
 // time adds the time until done is called to a step's.
 func (r *run) time(step string) (done func()) {
 	start := time.Now()
-	return func() { r.report.Timings[step] += time.Since(start).Milliseconds() }
+	return func() { r.addTime(step, time.Since(start)) }
+}
+
+// addTime is safe for concurrent use, as sinks have past releases read.
+func (r *run) addTime(step string, d time.Duration) {
+	r.timingsMu.Lock()
+	defer r.timingsMu.Unlock()
+	r.report.Timings[step] += d.Milliseconds()
+}
+
+// guard turns a panic into an error, and logs the stack of any panic behind the error.
+func guard(log *slog.Logger, do func() error) error {
+	err := parallel.Guard(do)
+	if panicked, ok := errors.AsType[*parallel.PanicError](err); ok {
+		log.Error("recovered from a panic", "error", panicked, "stack", panicked.Stack)
+	}
+	return err
 }

@@ -59,12 +59,12 @@ func TestWhatMakesASinkPublishAgain(t *testing.T) {
 		"includeSql":         {func(f *fixture) { f.config.IncludeSQL = true }, true, true},
 		"a day's passing":    {func(*fixture) { time.Sleep(24 * time.Hour) }, true, true},
 		"a finished run":     {func(f *fixture) { f.invoke("c1", dataform.Failed) }, true, false},
-		"a changed schema":   {func(f *fixture) { f.opts.Files, f.tables[users] = true, table("id") }, true, false},
-		"a changed file":     {func(f *fixture) { f.opts.Files, f.graphs["c1"] = true, views(selectID) }, true, false},
+		"a changed schema":   {func(f *fixture) { f.tables[users] = table("id") }, true, false},
+		"a changed file":     {func(f *fixture) { f.graphs["c1"] = views(selectID) }, true, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(f *fixture) {
-				f.opts.Files = strings.HasPrefix(name, "a changed")
+				f.useFiles(strings.HasPrefix(name, "a changed"))
 				f.reconcile(handlers.Succeeded)
 				test.change(f)
 				f.reconcile(handlers.Succeeded)
@@ -141,12 +141,13 @@ func TestOnlyAConfirmedDeletionWithdraws(t *testing.T) {
 		"still listed":     {func(f *fixture) { f.faults["Live"] = errclass.ErrNotFound }, handlers.Failed},
 		"graph gone":       {func(f *fixture) { f.live[prod] = "expired" }, handlers.Failed},
 		"release cleared":  {func(f *fixture) { f.live[prod] = "" }, handlers.Skipped},
-		"came from a file": {func(f *fixture) { gone(f); f.opts.Files = false }, handlers.Skipped},
-		"never was a file": {func(f *fixture) { gone(f); f.opts.Files = true }, handlers.Skipped},
+		"came from a file": {func(f *fixture) { gone(f); f.useFiles(false) }, handlers.Skipped},
+		"never was a file": {func(f *fixture) { gone(f); f.useFiles(true) }, handlers.Skipped},
 	} {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(f *fixture) {
-				f.opts.Files = name == "came from a file"
+				f.config.DeletionHold = 0
+				f.useFiles(name == "came from a file")
 				f.reconcile(handlers.Succeeded)
 				test.happen(f)
 				f.reconcile(test.want)
@@ -163,6 +164,7 @@ func TestOnlyAConfirmedDeletionWithdraws(t *testing.T) {
 
 func TestAWithdrawalThatFailsIsFinishedByATick(t *testing.T) {
 	scenario(t, func(f *fixture) {
+		f.config.DeletionHold = 0
 		f.reconcile(handlers.Succeeded)
 		delete(f.live, prod)
 		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
@@ -179,6 +181,7 @@ func TestAWithdrawalThatFailsIsFinishedByATick(t *testing.T) {
 
 func TestSyncLeavesTheDeploymentItsOwnSinksToWithdraw(t *testing.T) {
 	scenario(t, func(f *fixture) {
+		f.config.DeletionHold = 0
 		f.reconcile(handlers.Succeeded)
 		delete(f.live, prod)
 		fewer := f.opts
@@ -192,6 +195,7 @@ func TestSyncLeavesTheDeploymentItsOwnSinksToWithdraw(t *testing.T) {
 
 func TestSyncWithoutTheBranchSettingWithdrawsNothing(t *testing.T) {
 	scenario(t, func(f *fixture) {
+		f.config.DeletionHold = 0
 		f.config.Branches = map[string]string{prod.String(): "main"}
 		f.live = map[dataform.Environment]string{{Repository: repo}: ""}
 		f.origins["c1"] = handlers.Origin{Commitish: "main"}

@@ -50,7 +50,9 @@ type Report struct {
 	Lineage state.Counts `json:"lineage"`
 	// Incomplete says that the compilation has errors, or that some metadata could not be read.
 	Incomplete bool `json:"incomplete,omitempty"`
-	// Invocations is how many finished invocations were offered to sinks.
+	// Hold is set while deletions are held.
+	Hold *Hold `json:"hold,omitempty"`
+	// Invocations is how many finished invocations were given to sinks.
 	Invocations     int                    `json:"invocations"`
 	Changes         Changes                `json:"changes"`
 	Sinks           []SinkReport           `json:"sinks,omitempty"`
@@ -98,6 +100,9 @@ func (r *Report) Attributes() map[string]string {
 		"deployment":    r.Deployment,
 		"outcome":       string(r.Outcome),
 		"dryRun":        strconv.FormatBool(r.DryRun),
+	}
+	if r.Hold != nil {
+		attributes["deletionsHeld"] = "true"
 	}
 	where, _ := parseScope(r.Environment + r.Scope) // a report of an unreadable event has neither
 	for key, value := range map[string]string{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (h *Handlers) newReport(trigger Trigger) *Report {
 	}
 }
 
-// fail adds a fault. One that may pass is enough to have the message come again.
+// fail adds a fault. One transient fault is enough to have the message come again.
 func (r *Report) fail(err error) {
 	r.err = errors.Join(r.err, err)
 	r.Outcome, r.Retry = Failed, r.Retry || errclass.Retryable(err)
@@ -82,18 +83,82 @@ func sumUp(gaps []lineage.Gap) state.Gaps {
 	return sum
 }
 
-// describe adds what the record says of the release, so that a run that did nothing reports it too.
-func (r *Report) describe(record *state.Record) {
-	release := &record.Release
-	r.Commit, r.Lineage, r.Incomplete = release.Compilation.Commit, release.Counts, release.Incomplete
-	r.addGaps(release.Gaps)
-	for i := range r.Sinks {
-		progress := record.Sinks[r.Sinks[i].Name]
-		r.addGaps(progress.Gaps)
-		r.Sinks[i].SkipReason = progress.Skipped
-		if progress.Statements != nil {
-			r.QueryStatements = progress.Statements
+// refuseInvocations adds a gap for each invocation or compilation that Dataform would not show.
+func (r *Report) refuseInvocations(refusals []error) {
+	var gaps []lineage.Gap
+	for _, err := range refusals {
+		gaps = append(gaps, lineage.Gap{Reason: lineage.AccessDenied, Detail: err.Error()})
+	}
+	r.addGaps(sumUp(gaps))
+}
+
+// describe adds what a plan found, and what the record says of the release, so that a run
+// that did nothing reports it too.
+func (r *Report) describe(p *plan, record state.Record) {
+	if r.Hold = p.hold(); r.Hold != nil {
+		r.gap(DeletionsHeld, r.Hold.detail())
+	}
+	switch release := &record.Release; {
+	case p.action == ignore:
+		r.gap(lineage.ResourceUnavailable, "Dataform has no such release configuration")
+	case p.action == awaitRelease:
+		r.gap(lineage.NoCompilationResult, "nothing has been released, or invoked from the branch, yet")
+	case p.action == publish && release.Compilation.ID == p.seen.compilation:
+		r.Commit, r.Lineage, r.Incomplete = release.Compilation.Commit, release.Counts, release.Incomplete
+		r.addGaps(release.Gaps)
+		for i := range r.Sinks {
+			s := record.Sinks[r.Sinks[i].Name]
+			r.addGaps(s.Gaps)
+			r.Sinks[i].SkipReason = s.SkipReason
+			if s.Statements != nil {
+				r.QueryStatements = s.Statements
+			}
 		}
+	}
+	r.refuseInvocations(p.seen.invocations.refused)
+	if p.droppedInvocations {
+		r.gap(lineage.RunBudgetExhausted,
+			"older invocations were passed over: raise maxInvocationsPerRepository, or replay their time in parts")
+	}
+}
+
+// addCall adds what came of a sink's call.
+func (r *Report) addCall(call *callResult, took time.Duration) {
+	r.addWrites(call.index, call.Changes)
+	s := &r.Sinks[call.index]
+	r.Timings[s.Name] = took.Milliseconds()
+	switch {
+	case call.Status == sink.Failed:
+		s.Outcome, s.Error = Failed, clip(call.Err.Error(), maxError)
+		r.fail(fmt.Errorf("%s: %w", s.Name, call.Err))
+	case call.SkipReason != "":
+		s.Outcome = Skipped
+	case r.DryRun:
+		s.Outcome = Planned
+	case call.wantsContinuation():
+		s.Outcome = Continued
+	default:
+		s.Outcome = Succeeded
+	}
+}
+
+// setOutcome sums up a run that has not failed.
+func (r *Report) setOutcome(p *plan, unfinished bool) {
+	worked := slices.ContainsFunc(r.Sinks, SinkReport.worked)
+	switch {
+	case p.action == ignore && r.Trigger.namedByPerson():
+		r.fail(fmt.Errorf("environment %s: %w: there is no such release configuration",
+			r.Environment, errclass.ErrNotFound))
+	case p.action != publish && p.action != withdraw:
+		r.Outcome = Skipped
+	case r.DryRun && worked:
+		r.Outcome = Planned
+	case unfinished:
+		r.Outcome = Continued
+	case p.action == withdraw:
+		r.Outcome = Withdrawn
+	case worked:
+		r.Outcome = Succeeded
 	}
 }
 
@@ -127,8 +192,8 @@ func (c Changes) plus(verb sink.Verb) Changes {
 	return c
 }
 
-// following makes the report account for the run before it as well, which may be nil.
-func (r *Report) following(before *Report) *Report {
+// mergeEarlier makes the report account for the run before it as well, which may be nil.
+func (r *Report) mergeEarlier(before *Report) *Report {
 	if before == nil {
 		return r
 	}
@@ -186,8 +251,11 @@ func (r *Report) log(ctx context.Context, log *slog.Logger) {
 	case r.Outcome == Failed:
 		level = slog.LevelError
 		attrs = append(attrs, slog.Bool("retry", r.Retry))
-	case r.Outcome == Skipped || r.Incomplete:
+	case r.Outcome == Skipped || r.Incomplete || r.Hold != nil:
 		level = slog.LevelWarn
+	}
+	if r.Hold != nil {
+		attrs = append(attrs, slog.Bool("deletionsHeld", true))
 	}
 	attrs = append(attrs, slog.Int("changes", r.Changes.Total()),
 		slog.Int64("milliseconds", r.Timings["total"]))

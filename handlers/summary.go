@@ -10,7 +10,9 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
+	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -21,17 +23,17 @@ const (
 	rereadAfter = time.Hour
 )
 
-// hash tells releases apart by content. It leaves out the compilation's id,
+// contentHash tells releases apart by content. It leaves out the compilation's id,
 // as a schedule compiles the same commit again and again.
-func (in *inputs) hash(version string) (string, error) {
-	rest := *in.Graph
+func contentHash(rel *sink.Release, version string) (string, error) {
+	rest := *rel.Graph
 	rest.Actions = nil
-	parts := []any{version, in.Compilation.Commit, rest, in.catalog.Routines}
-	for _, action := range in.Graph.Actions {
+	parts := []any{version, rel.Compilation.Commit, rest, rel.Schemas.Routines}
+	for _, action := range rel.Graph.Actions {
 		parts = append(parts, action)
 	}
-	for _, name := range slices.Sorted(maps.Keys(in.catalog.Tables)) {
-		parts = append(parts, name, in.catalog.Tables[name])
+	for _, name := range slices.Sorted(maps.Keys(rel.Schemas.Tables)) {
+		parts = append(parts, name, rel.Schemas.Tables[name])
 	}
 	return fingerprint(parts...)
 }
@@ -48,27 +50,26 @@ func fingerprint(parts ...any) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)[:16]), nil
 }
 
-// summary is what the record keeps of the live release.
-func (r *run) summary() state.Release {
-	live, result, catalog := &r.inputs.Release, r.inputs.Lineage, r.inputs.catalog
-	probes := unreadableSample(catalog)
+// summarize returns what the record keeps of a release.
+func summarize(rel *sink.Release, pol *policy) (state.Summary, error) {
+	probes := unreadableSample(rel.Schemas)
 	var reread time.Time // a compilation never changes, so its errors are no reason to read it again
-	if len(probes) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(catalog.Routines)), unreadableRoutine) {
-		reread = r.now.Add(rereadAfter)
+	if len(probes) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(rel.Schemas.Routines)), unreadableRoutine) {
+		reread = pol.now.Add(rereadAfter)
 	}
-	return state.Release{
-		Compilation: live.Compilation,
-		Content:     r.inputs.content,
-		Version:     r.opts.Version,
-		FromFiles:   r.opts.Files,
-		Incomplete:  !live.Complete() || !reread.IsZero(),
-		Reread:      reread,
-		Unreadable:  probes,
-		Counts: state.Counts{
-			Actions: len(result.Actions), Tables: len(result.Tables),
-			TableFlows: len(result.TableFlows), ColumnFlows: len(result.ColumnFlows), RowFlows: len(result.RowFlows),
-		},
-		Gaps: sumUp(result.Gaps),
+	content, err := contentHash(rel, pol.version)
+	return state.Summary{
+		Compilation: rel.Compilation, Content: content, Version: pol.version, FromFiles: pol.fromFiles,
+		Incomplete: !rel.Complete() || !reread.IsZero(), HasErrors: !rel.Complete(),
+		Reread: reread, Unreadable: probes,
+		Counts: countLineage(rel.Lineage), Gaps: sumUp(rel.Lineage.Gaps),
+	}, err
+}
+
+func countLineage(result *lineage.Result) state.Counts {
+	return state.Counts{
+		Actions: len(result.Actions), Tables: len(result.Tables),
+		TableFlows: len(result.TableFlows), ColumnFlows: len(result.ColumnFlows), RowFlows: len(result.RowFlows),
 	}
 }
 

@@ -18,6 +18,17 @@ type Snapshot struct {
 	Compilation dataform.Compilation `json:"compilation,omitzero"`
 	// Runs holds the latest runs of each action, newest first.
 	Runs map[string][]Run `json:"runs,omitempty"`
+	// StoredTables names the tables that actions build and whose schema was known beforehand.
+	StoredTables []string `json:"storedTables,omitempty"`
+	// Accepted is set while deletions are held. The snapshot then shows the actions that the
+	// live release lacks as well, and this is what the release before the hold consisted of.
+	Accepted *Inventory `json:"accepted,omitempty"`
+}
+
+// Inventory names a release's actions, and the tables that they build.
+type Inventory struct {
+	Actions []string `json:"actions"`
+	Tables  []string `json:"tables"`
 }
 
 // Run is one execution of an action.
@@ -64,6 +75,12 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	jsonfile.List(out, "gaps", s.Gaps)
 	if len(s.Runs) > 0 {
 		out.Member("runs", s.Runs)
+	}
+	if len(s.StoredTables) > 0 {
+		out.Member("storedTables", s.StoredTables)
+	}
+	if s.Accepted != nil {
+		out.Member("accepted", s.Accepted)
 	}
 	return out.Close()
 }

@@ -32,6 +32,10 @@ func (f *publishFlags) add(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("emit-lineage", "no-emit-lineage")
 }
 
+func allowMassDeletionFlag(cmd *cobra.Command, allow *bool) {
+	cmd.Flags().BoolVar(allow, "allow-mass-deletion", false, "let a deletion of most of an environment through")
+}
+
 // publishSettings lays the flags over the settings.
 func (c *cli) publishSettings(f *publishFlags, graphsAreFiles bool) (*config.Config, error) {
 	settings, err := c.settings()

@@ -66,9 +66,10 @@ how long ago (36h, 7d).`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&topic, "topic", "", "the events `TOPIC`: projects/PROJECT/topics/NAME")
-	flags.Func("since", "offer the invocations created from this `TIME` on to the sinks again", setTime(&replay.Since))
+	flags.Func("since", "record the invocations created from this `TIME` on again", setTime(&replay.Since))
 	flags.Func("until", "only those created before this `TIME`", setTime(&replay.Until))
 	flags.BoolVar(&replay.Force, "force", false, "compare with each sink afresh, and repair what was changed by hand")
+	allowMassDeletionFlag(cmd, &replay.AllowMassDeletion)
 	flags.BoolVar(&replay.DryRun, "dry-run", false, "have the deployment report its plans and write nothing")
 	flags.BoolVar(&onlyPrint, "print", false, "print the message instead of publishing it")
 	return cmd

@@ -55,6 +55,9 @@ func printReport(stdout io.Writer, r *handlers.Report) error {
 	if r.Incomplete {
 		line("Incomplete", "what could not be compiled or read keeps the lineage that it had")
 	}
+	if r.Hold != nil {
+		line("Deletions", "held until "+r.Hold.Until.Format(time.RFC3339)+"; --allow-mass-deletion lets them through")
+	}
 	outcome := fmt.Sprintf("%s in %s", r.Outcome, time.Duration(r.Timings["total"])*time.Millisecond)
 	if r.DryRun {
 		outcome += " (a dry run: nothing was written)"

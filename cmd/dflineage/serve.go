@@ -33,7 +33,8 @@ as one line of JSON, and logs to standard error. It asks for no credentials.
 
 With --graphs, an environment's live release is the file
 PROJECT/LOCATION/REPOSITORY/RELEASE.json there, read afresh for each event, and
-nothing calls Google unless you ask. Removing a file withdraws its lineage.
+nothing calls Google unless you ask. Removing a file withdraws its lineage once
+the setting deletionHold (24h) has passed.
 
 ` + sinksHelp,
 		Example: `  dflineage serve --listen 127.0.0.1:8080 --state .state --graphs graphs --schemas schemas
@@ -70,7 +71,7 @@ func (c *cli) serve(ctx context.Context, f *serveFlags) error {
 		if err := checkFolder("--graphs", f.graphs); err != nil {
 			return err
 		}
-		options.Source, options.Files = local.Graphs{Dir: os.DirFS(f.graphs)}, true
+		options.Source = local.Graphs{Dir: os.DirFS(f.graphs)}
 	}
 	if read := f.schemaFolder(); read != nil {
 		if _, err := read(); err != nil {
@@ -86,7 +87,7 @@ func (c *cli) serve(ctx context.Context, f *serveFlags) error {
 	})
 
 	routes := http.NewServeMux()
-	routes.Handle("POST /", local.Functions{Config: settings.Handlers, Options: options})
+	routes.Handle("POST /", &local.Functions{Config: settings.Handlers, Options: options})
 	return listenAndServe(ctx, f.listen, routes, log)
 }
 

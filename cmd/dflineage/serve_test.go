@@ -117,7 +117,13 @@ func TestServeFollowsTheGraphFile(t *testing.T) {
 	if err := os.Remove(s.graph); err != nil {
 		t.Fatal(err)
 	}
-	s.post(t, binaryMode(), releaseEntry, http.StatusOK, handlers.Withdrawn)
+	if os.Symlink("unmounted", s.graph) == nil {
+		s.post(t, binaryMode(), tick, http.StatusOK, handlers.Failed)
+		_ = os.Remove(s.graph)
+	}
+	s.post(t, binaryMode(), releaseEntry, http.StatusOK, handlers.Skipped)
+	s.post(t, binaryMode(), `{"replay": {"scope": "`+shopProd+`", "allowMassDeletion": true}}`,
+		http.StatusOK, handlers.Withdrawn)
 }
 
 func TestServeSurvivesBadRequests(t *testing.T) {

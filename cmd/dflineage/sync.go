@@ -19,7 +19,7 @@ import (
 type syncFlags struct {
 	publishFlags
 	environment, commit, format string
-	force                       bool
+	force, allowMassDeletion    bool
 }
 
 func (c *cli) syncCommand() *cobra.Command {
@@ -34,6 +34,9 @@ GRAPH is a Dataform project's folder, what 'dataform compile --json' prints, or 
 for standard input. With it, nothing calls Google unless you ask. Without it, the
 live release and its runs are read from Dataform, and schemas from BigQuery.
 
+A GRAPH that would withdraw every action, or most of the tables, is refused
+unless --allow-mass-deletion is given.
+
 ` + sinksHelp,
 		Example: `  dflineage sync graph.json --environment acme/europe-west1/warehouse/prod --state .state --dry-run
   dflineage sync --environment acme/europe-west1/warehouse/prod --state gs://acme-dflineage`,
@@ -46,6 +49,7 @@ live release and its runs are read from Dataform, and schemas from BigQuery.
 	cobra.CheckErr(cmd.MarkFlagRequired("environment"))
 	cmd.Flags().StringVar(&f.commit, "commit", "", "the git `SHA` that GRAPH was compiled from")
 	cmd.Flags().BoolVar(&f.force, "force", false, "compare with each sink afresh, and repair what was changed by hand")
+	allowMassDeletionFlag(cmd, &f.allowMassDeletion)
 	formatFlag(cmd, &f.format, "text", "json")
 	return cmd
 }
@@ -71,14 +75,15 @@ func (c *cli) sync(ctx context.Context, args []string, f *syncFlags) error {
 	defer a.Close()
 
 	options := a.Options
-	options.Progress, options.Files = c.status.progress, fromFile
+	options.Progress = c.status.progress
 	if err := c.useFiles(ctx, &options, args, env, f); err != nil {
 		return err
 	}
 
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	report, err := handlers.New(settings.Handlers, options).Sync(ctx, handlers.Work{Environment: env, Force: f.force})
+	work := handlers.Work{Environment: env, Force: f.force, AllowMassDeletion: f.allowMassDeletion}
+	report, err := handlers.New(settings.Handlers, options).Sync(ctx, work)
 	if err != nil {
 		err = fmt.Errorf("sync failed: %s", report.Error)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/dflineage/dflineage/blindata/blindatatest"
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/datalineage/datalineagetest"
@@ -127,5 +129,34 @@ func TestOnlyTheUserCanTurnOnDataLineageForAFile(t *testing.T) {
 	} {
 		report := p.run(t, "sync", "-", "--environment", shopProd, "--state", t.TempDir(), flag).succeeds(t)
 		contains(t, words(report), want)
+	}
+}
+
+func TestNoWrongInputDamagesTheCatalog(t *testing.T) {
+	catalog, p := withCatalog(t)
+	state := t.TempDir()
+	sync := func(graph string, more ...string) outcome {
+		t.Helper()
+		return p.run(t, append([]string{"sync", graph, "--environment", shopProd, "--state", state}, more...)...)
+	}
+	sync(shopGraph, "--schemas", shopSchemas).succeeds(t)
+	published := catalog.Dump()
+
+	empty := tempFile(t, "empty.json", `{"projectConfig": {"defaultDatabase": "acme-shop"}}`)
+	for _, wrong := range []string{
+		empty, filepath.Join(filepath.Dir(shopGraph), "staging.json"),
+		tempFile(t, "other.json", strings.ReplaceAll(contentOf(t, shopGraph), "acme-shop", "other")),
+	} {
+		sync(wrong, "--schemas", shopSchemas).fails(t, exitFailed, "--allow-mass-deletion")
+	}
+	sync(shopGraph).succeeds(t, "METADATA_UNAVAILABLE")
+	sync(shopGraph, "--force").succeeds(t, "METADATA_UNAVAILABLE")
+	if diff := cmp.Diff(published, catalog.Dump()); diff != "" {
+		t.Errorf("the catalog changed:\n%s", diff)
+	}
+
+	sync(empty, "--allow-mass-deletion").succeeds(t)
+	if edges := catalog.Edges(); len(edges) > 0 {
+		t.Errorf("an allowed deletion left %v", edges)
 	}
 }

@@ -96,6 +96,7 @@ func newWorld(t *testing.T, seed uint64, options blindatatest.Options) *world {
 
 	w.config.Projects, w.config.Locations = []string{project}, []string{repo.Location}
 	w.config.FullPassInterval = 0 // it would hide what a run left wrong
+	w.config.DeletionHold = 4 * time.Minute
 	w.sink.URL, w.sink.Tenant = "https://blindata.invalid", blindatatest.Tenant
 	w.sink.User, w.sink.APIKey = blindatatest.User, blindatatest.APIKey
 	return w

@@ -21,6 +21,8 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
+var _ handlers.History = (*gcp.Dataform)(nil)
+
 // App holds a process's clients.
 type App struct {
 	// Options reads Dataform and BigQuery. It has neither a Queue nor a Reporter.

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/local"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -63,6 +64,12 @@ func (s *source) invoke(ctx context.Context, env dataform.Environment, now time.
 		State: dataform.Succeeded, Start: start, End: end,
 	}
 	return nil
+}
+
+var _ handlers.History = (*source)(nil)
+
+func (*source) Origin(context.Context, dataform.Repository, string) (handlers.Origin, error) {
+	return handlers.Origin{Release: prod.Name}, nil
 }
 
 func (s *source) Invocations(context.Context, dataform.Repository) iter.Seq2[dataform.Invocation, error] {

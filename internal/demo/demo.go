@@ -56,11 +56,11 @@ func Run(ctx context.Context, out, version string) ([]Step, error) {
 	defer a.Close()
 
 	s := &story{
-		functions: local.Functions{Config: settings.Handlers, Options: a.Options},
+		functions: &local.Functions{Config: settings.Handlers, Options: a.Options},
 		source:    &source{Graphs: local.Graphs{Dir: os.DirFS(dir.path(Graphs))}},
 	}
 	options := &s.functions.Options
-	options.Source, options.Files = s.source, true
+	options.Source = s.source
 	options.Metadata = local.Schemas(func() (*schema.Catalog, error) {
 		return schema.ReadDir(os.DirFS(dir.path(Schemas)))
 	})
@@ -72,7 +72,7 @@ func Run(ctx context.Context, out, version string) ([]Step, error) {
 }
 
 type story struct {
-	functions local.Functions
+	functions *local.Functions
 	source    *source
 	steps     []Step
 }

@@ -174,7 +174,10 @@ func TestDeniedDatasetProtectsOnlyItsReaders(t *testing.T) {
 func TestDeletedReleaseConfigurationIsWithdrawn(t *testing.T) {
 	d, _ := released(t)
 	d.google.Dataform.RemoveRelease(prod)
-	equal(d, "outcome", d.deliver(viaPubSub(releaseEntry())).Outcome, handlers.Withdrawn)
+	equal(d, "held", d.deliver(viaPubSub(releaseEntry())).Hold != nil, true)
+	d.expectFlows(customersFlows, salesFlows)
+	replay := `{"replay": {"scope": "` + prod.String() + `", "allowMassDeletion": true}}`
+	equal(d, "outcome", d.deliver(viaPubSub([]byte(replay))).Outcome, handlers.Withdrawn)
 	d.expectFlows()
 }
 

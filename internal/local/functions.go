@@ -11,6 +11,7 @@ import (
 	cloudevents "github.com/cloudevents/sdk-go/v2/protocol/http"
 
 	"github.com/dflineage/dflineage/handlers"
+	"github.com/dflineage/dflineage/internal/parallel"
 )
 
 // maxEventMiB holds the largest Pub/Sub message, in base64.
@@ -23,21 +24,34 @@ type Functions struct {
 	Config handlers.Config
 	// Options needs no Queue.
 	Options handlers.Options
+
+	scheduler scheduler
 }
 
 // Deliver dispatches an event and does its work. It returns an error if the event should come again.
-func (f Functions) Deliver(ctx context.Context, e event.Event) error {
-	queue := &Queue{}
-	f.Options.Queue = queue
-	if schemas, ok := f.Options.Metadata.(Schemas); ok {
-		f.Options.Metadata = Schemas(sync.OnceValues(schemas))
+func (f *Functions) Deliver(ctx context.Context, e event.Event) error {
+	q, options := &queue{}, f.Options
+	options.Queue = q
+	if schemas, ok := options.Metadata.(Schemas); ok {
+		options.Metadata = Schemas(sync.OnceValues(schemas))
 	}
-	h := handlers.New(f.Config, f.Options)
-	return errors.Join(h.Dispatch(ctx, e), queue.Drain(ctx, h.Process))
+	h := handlers.New(f.Config, options)
+	q.process = func(work handlers.Work) error {
+		return f.scheduler.do(ctx, work, f.weight(work), func() error { return h.Process(ctx, work) })
+	}
+	return errors.Join(h.Dispatch(ctx, e), q.wait())
+}
+
+// weight estimates the memory of a run by the size of its graph.
+func (f *Functions) weight(work handlers.Work) int64 {
+	if graphs, ok := f.Options.Source.(Graphs); ok {
+		return graphs.size(work.Environment)
+	}
+	return maxWeight / 8
 }
 
 // ServeHTTP takes a CloudEvent in binary or structured mode, and answers as the functions framework does.
-func (f Functions) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (f *Functions) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxEventMiB<<20)
 	e, err := cloudevents.NewEventFromHTTPRequest(r)
 	if err == nil {
@@ -53,10 +67,38 @@ func (f Functions) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, cause, http.StatusBadRequest)
 		return
 	}
-	// A sender that stops waiting does not stop the work.
-	if err := f.Deliver(context.WithoutCancel(r.Context()), *e); err != nil {
+	// A sender that stops waiting does not stop the work. The server would print a panic's value.
+	if err := parallel.Guard(func() error { return f.Deliver(context.WithoutCancel(r.Context()), *e) }); err != nil {
 		http.Error(w, "the work failed and may succeed later: send the event again", http.StatusInternalServerError)
 	}
+}
+
+// A queue is the [handlers.Queue] of one event. It starts each piece of work at once, and
+// never twice: a failure goes back to whoever sent the event.
+type queue struct {
+	process func(handlers.Work) error
+
+	running sync.WaitGroup
+	mu      sync.Mutex
+	err     error
+}
+
+func (q *queue) Enqueue(_ context.Context, work ...handlers.Work) error {
+	for _, piece := range work {
+		q.running.Go(func() {
+			err := parallel.Guard(func() error { return q.process(piece) })
+			q.mu.Lock()
+			defer q.mu.Unlock()
+			q.err = errors.Join(q.err, err)
+		})
+	}
+	return nil
+}
+
+// wait returns once all work is done, with what that has queued.
+func (q *queue) wait() error {
+	q.running.Wait()
+	return q.err
 }
 
 // Reporter is a function as a [handlers.Reporter]. It is called concurrently.

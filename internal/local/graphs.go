@@ -16,7 +16,7 @@ import (
 // Graphs is a [handlers.Source] whose live releases are the files
 // PROJECT/LOCATION/REPOSITORY/RELEASE.json of a folder. It reads them afresh each time.
 type Graphs struct {
-	noHistory
+	files
 	Dir fs.FS
 }
 
@@ -93,11 +93,20 @@ func (g Graphs) Graph(
 func (g Graphs) read(env dataform.Environment) ([]byte, error) {
 	file, err := g.Dir.Open(env.String() + ".json")
 	if err != nil {
-		return nil, g.classify(err)
+		return nil, g.classify(env.String()+".json", err)
 	}
 	defer file.Close()
 	text, err := jsonfile.ReadText(file, dataform.MaxGraphMiB)
 	return text, invalid(env, err)
+}
+
+// size returns the bytes of an environment's file, or 0 if it cannot tell.
+func (g Graphs) size(env dataform.Environment) int64 {
+	info, err := fs.Stat(g.Dir, env.String()+".json")
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 func invalid(env dataform.Environment, err error) error {
@@ -107,11 +116,12 @@ func invalid(env dataform.Environment, err error) error {
 	return fmt.Errorf("%w: %s.json: %w", errclass.ErrInvalid, env, err)
 }
 
-// list returns the names in a folder that are not hidden. It follows symbolic links.
+// list returns the names in a folder that are not hidden. It follows symbolic links, and
+// leaves out those that lead nowhere: reading such an environment fails, and deletes nothing.
 func (g Graphs) list(folder string, keep func(fs.FileInfo) bool) ([]string, error) {
 	entries, err := fs.ReadDir(g.Dir, folder)
 	if err != nil {
-		return nil, g.classify(err)
+		return nil, g.classify(folder, err)
 	}
 	var names []string
 	for _, entry := range entries {
@@ -125,13 +135,20 @@ func (g Graphs) list(folder string, keep func(fs.FileInfo) bool) ([]string, erro
 	return names, nil
 }
 
-func (g Graphs) classify(err error) error {
+// classify gives its class to the error of opening a name. Only what is truly absent is not found.
+func (g Graphs) classify(name string, err error) error {
 	// Without the folder itself, a missing file is no sign that an environment was deleted.
 	if _, err := fs.Stat(g.Dir, "."); err != nil {
 		return fmt.Errorf("reading the folder of graphs: %w", err)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		for ; name != "."; name = path.Dir(name) {
+			_, targetErr := fs.Stat(g.Dir, name)
+			if _, err := fs.Lstat(g.Dir, name); err == nil && targetErr != nil {
+				return fmt.Errorf("%s is a link to nothing (%w)", name, errclass.ErrSetup)
+			}
+		}
 		return fmt.Errorf("%w: %w", errclass.ErrNotFound, err)
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%w: %w", errclass.ErrDenied, err)

@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/schema"
@@ -17,18 +16,25 @@ func Known(catalog *schema.Catalog) Schemas {
 	return func() (*schema.Catalog, error) { return catalog, nil }
 }
 
-// Fill adds every table, asked for or not, so that analysis finds a wildcard's shards.
+// Fill adds the tables that are asked for, and the shards of those that are wildcards.
 func (read Schemas) Fill(_ context.Context, catalog *schema.Catalog, tables, routines []string) error {
 	known, err := read()
 	if err != nil {
 		return fmt.Errorf("%w: %w", errclass.ErrInvalid, err)
 	}
 	for _, name := range tables {
-		catalog.Tables[name] = nil
+		catalog.Tables[name] = known.Tables[name]
+		if !schema.IsWildcard(name) {
+			continue
+		}
+		for shard, table := range known.Tables {
+			if (schema.Shard{Name: shard}).Matches(name) {
+				catalog.Tables[shard] = table
+			}
+		}
 	}
 	for _, name := range routines {
 		catalog.Routines[name] = nil
 	}
-	maps.Copy(catalog.Tables, known.Tables)
 	return nil
 }

@@ -1,5 +1,5 @@
 // Package local lets the handlers run without Google Cloud: files stand for Dataform
-// and BigQuery, and a slice for the work topic. A compilation is named by a hash of
+// and BigQuery, and goroutines for the work topic. A compilation is named by a hash of
 // its file, so that saving another graph is a release, and putting the old one back
 // is a rollback.
 package local
@@ -9,9 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"iter"
 
-	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -22,28 +20,20 @@ func CompilationID(text []byte) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// noHistory answers what only Dataform itself would know.
-type noHistory struct{}
+// files is what the sources of this package have in common.
+type files struct{}
 
-func (noHistory) ProjectID(_ context.Context, number string) (string, error) {
+// ReadsFiles implements [handlers.Files].
+func (files) ReadsFiles() {}
+
+// ProjectID implements [handlers.Source].
+func (files) ProjectID(_ context.Context, number string) (string, error) {
 	return "", fmt.Errorf("files cannot tell the id of project number %s: %w", number, errclass.ErrNotFound)
-}
-
-func (noHistory) Origin(_ context.Context, _ dataform.Repository, compilation string) (handlers.Origin, error) {
-	return handlers.Origin{}, fmt.Errorf("origin of compilation %s: %w", compilation, errclass.ErrNotFound)
-}
-
-func (noHistory) Invocations(context.Context, dataform.Repository) iter.Seq2[dataform.Invocation, error] {
-	return func(func(dataform.Invocation, error) bool) {}
-}
-
-func (noHistory) Executions(_ context.Context, _ dataform.Repository, invocation string) ([]dataform.Execution, error) {
-	return nil, fmt.Errorf("invocation %s: %w", invocation, errclass.ErrNotFound)
 }
 
 // Release is a [handlers.Source] of one environment, whose live release is already in memory.
 type Release struct {
-	noHistory
+	files
 	Environment dataform.Environment
 	Compilation dataform.Compilation
 	Compiled    *dataform.Graph

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // Sink is a destination of lineage. It is safe for concurrent use.
@@ -31,6 +32,8 @@ type Job struct {
 	// Live is the live release. It is nil when the environment was deleted, and
 	// what it published is to be withdrawn.
 	Live *Release
+	// Previous is the stored snapshot, if there is one. Only the sink that keeps it gets it.
+	Previous *lineage.Snapshot
 	// HoldDeletions says that the release lacks so much that it may be a mistake. What is
 	// new or changed is written, and what it lacks stays. Sinks ask [Job.MayDelete].
 	HoldDeletions bool
@@ -50,8 +53,10 @@ type Job struct {
 	// Superseded is closed when a newer release is waiting for this job to end. It may be nil.
 	Superseded <-chan struct{}
 	// WithRepository runs do under the lease that a repository's environments share.
-	// It waits a short while for the lease, and then returns [ErrBusy].
+	// It waits for the lease until the job should stop, and then returns [ErrBusy].
 	WithRepository func(ctx context.Context, do func(context.Context) error) error
+	// OnCheckpoint may be nil. Sinks call [Job.SaveCheckpoint].
+	OnCheckpoint func(context.Context, json.RawMessage) error
 	// OnProgress may be nil. Sinks call [Job.Progress].
 	OnProgress func(step string, done, total int)
 }
@@ -82,6 +87,15 @@ func (j *Job) Progress(step string, done, total int) {
 	}
 }
 
+// SaveCheckpoint stores a checkpoint at once. A sink that cannot read its destination back
+// calls it before it writes anything new, so that a killed run leaves nothing unaccounted for.
+func (j *Job) SaveCheckpoint(ctx context.Context, checkpoint json.RawMessage) error {
+	if j.OnCheckpoint == nil || j.DryRun {
+		return nil
+	}
+	return j.OnCheckpoint(ctx, checkpoint)
+}
+
 // MaxSilence is how long a sink may go without progress.
 const MaxSilence = 2 * time.Minute
 
@@ -90,6 +104,8 @@ type Release struct {
 	Compilation dataform.Compilation
 	Graph       *dataform.Graph
 	Lineage     *lineage.Result
+	// Schemas is what the analysis knew of BigQuery.
+	Schemas *schema.Catalog
 }
 
 // Complete reports whether the compilation has no errors, which may hide actions.

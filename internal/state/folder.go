@@ -139,8 +139,8 @@ func (f *Folder) write(name string, data []byte) error {
 // checksum is never 0, which stands for an absent object.
 func checksum(data []byte) int64 { return int64(crc64.Checksum(data, crc64.MakeTable(crc64.ECMA)) | 1) }
 
-// attend locks a file for as long as a lease's holder lives. The system unlocks it if the process is killed.
-func (f *Folder) attend(owner string) (leave func(), err error) {
+// markAlive locks a file for as long as a lease's holder lives. The system unlocks it if the process is killed.
+func (f *Folder) markAlive(owner string) (unmark func(), err error) {
 	lock := flock.New(f.holderFile(owner), flock.SetPermissions(0o666))
 	err = os.MkdirAll(filepath.Dir(lock.Path()), 0o777)
 	if err == nil {
@@ -152,7 +152,7 @@ func (f *Folder) attend(owner string) (leave func(), err error) {
 	return func() { discard(lock) }, nil
 }
 
-func (f *Folder) gone(owner string) bool {
+func (f *Folder) isDead(owner string) bool {
 	lock := flock.New(f.holderFile(owner), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	if free {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -34,11 +36,11 @@ type Holder struct {
 // leftOver is the work of a holder that died. It is forced, as the holder may have written more than is recorded.
 func (h *Holder) leftOver() *Request { return &Request{Force: true, Replay: h.Request.Replay} }
 
-// A witness is an [Objects] that can tell that a holder has died, so that nobody need wait out its lease.
-type witness interface {
-	// attend marks an owner as alive until it leaves, or its process ends.
-	attend(owner string) (leave func(), err error)
-	gone(owner string) bool
+// A livenessChecker is an [Objects] that can tell that a holder has died, so that nobody need wait out its lease.
+type livenessChecker interface {
+	// markAlive marks an owner as alive until unmark is called, or its process ends.
+	markAlive(owner string) (unmark func(), err error)
+	isDead(owner string) bool
 }
 
 // Lease is the right to write for an environment or a repository. It renews itself until it is closed.
@@ -46,13 +48,20 @@ type Lease struct {
 	Holder
 	// Record is as the last holder left it.
 	Record Record
+	// Uncontested says that nobody wrote the entry between its read and the taking of the lease.
+	Uncontested bool
+	// Superseded is closed when a renewal finds work waiting for another compilation.
+	Superseded <-chan struct{}
 
-	store *Store
-	entry Entry           // the renewer's until it has stopped
-	alive context.Context // ended by lose
-	lose  context.CancelCauseFunc
-	stop  func() // ends the renewer and waits for it
-	leave func() // tells the witness, if there is one
+	supersede func()
+	// validUntil is when the holder must stop writing, in Unix nanoseconds of the wall clock.
+	validUntil atomic.Int64
+	store      *Store
+	entry      Entry           // the renewer's until it has stopped
+	alive      context.Context // ended by lose
+	lose       context.CancelCauseFunc
+	stop       func() // ends the renewer and waits for it
+	unmark     func() // tells the livenessChecker, if there is one
 }
 
 // Acquire takes an environment's lease, with whatever work is pending. If another run
@@ -75,16 +84,18 @@ func (s *Store) Wait(ctx context.Context, env dataform.Environment) error {
 	}
 }
 
-// acquire leaves nothing pending if the request is nil.
+// acquire unmarks nothing pending if the request is nil.
 func (s *Store) acquire(ctx context.Context, entry Entry, request *Request) (_ *Lease, err error) {
-	owner, leave := rand.Text(), func() {}
-	if w, ok := s.objects.(witness); ok {
-		leave, err = w.attend(owner)
+	owner, unmark := rand.Text(), func() {}
+	if w, ok := s.objects.(livenessChecker); ok {
+		unmark, err = w.markAlive(owner)
 		if err != nil {
 			return nil, err
 		}
 	}
+	tries := 0
 	entry, err = s.update(ctx, entry, func(e *Entry) bool {
+		tries++
 		wanted := Request{}.merge(e.Pending).merge(request)
 		switch {
 		case e.heldBy(owner): // the last try was written, and its reply lost
@@ -105,15 +116,22 @@ func (s *Store) acquire(ctx context.Context, entry Entry, request *Request) (_ *
 		err = sink.ErrBusy
 	}
 	if err != nil {
-		leave()
+		unmark()
 		return nil, err
 	}
 
-	l := &Lease{Holder: *entry.Holder, Record: entry.Record, store: s, entry: entry, leave: leave}
+	l := &Lease{Holder: *entry.Holder, Record: entry.Record, store: s, entry: entry, unmark: unmark}
+	superseded := make(chan struct{})
+	l.Uncontested, l.Superseded, l.supersede = tries == 1, superseded, sync.OnceFunc(func() { close(superseded) })
+	l.validUntil.Store(l.Expires.Add(-safetyMargin).UnixNano())
 	l.alive, l.lose = context.WithCancelCause(context.WithoutCancel(ctx))
 	renewing, cancel := context.WithCancel(l.alive)
 	var renewer sync.WaitGroup
-	renewer.Go(func() { l.renew(renewing) })
+	renewer.Go(func() {
+		if err := parallel.Guard(func() error { l.renew(renewing); return nil }); err != nil {
+			l.lose(err)
+		}
+	})
 	l.stop = func() {
 		cancel()
 		renewer.Wait()
@@ -128,8 +146,8 @@ func (s *Store) held(e *Entry) bool {
 	if e.Holder == nil || time.Now().After(e.Holder.Expires) {
 		return false
 	}
-	w, ok := s.objects.(witness)
-	return !ok || !w.gone(e.Holder.Owner)
+	w, ok := s.objects.(livenessChecker)
+	return !ok || !w.isDead(e.Holder.Owner)
 }
 
 // renew extends the lease until ctx ends, and gives it up as lost shortly before it would expire.
@@ -141,6 +159,9 @@ func (l *Lease) renew(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-time.After(renewEvery):
+		}
+		if l.lost() { // the process was suspended, and another may have run since
+			return
 		}
 		renewed := l.Holder
 		renewed.Expires = time.Now().Add(LeaseTerm)
@@ -156,30 +177,59 @@ func (l *Lease) renew(ctx context.Context) {
 		case entry.heldBy(l.Owner):
 			l.entry = entry
 			expiry.Reset(time.Until(renewed.Expires) - safetyMargin)
+			l.validUntil.Store(renewed.Expires.Add(-safetyMargin).UnixNano())
+			if next := entry.Pending; next != nil && next.Compilation != "" && next.Compilation != l.Request.Compilation {
+				l.supersede()
+			}
 		default:
 			l.lose(ErrLeaseLost)
 		}
 	}
 }
 
-// Hold runs do with a context that ends when the lease is lost.
-func (l *Lease) Hold(ctx context.Context, do func(context.Context) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	if l.alive.Err() != nil {
+// lost reports whether the lease is gone. It reads the wall clock, as timers stand still
+// while a machine sleeps, and fire late when a stopped process wakes.
+func (l *Lease) lost() bool {
+	if time.Now().UnixNano() >= l.validUntil.Load() {
+		l.lose(ErrLeaseLost)
+	}
+	return l.alive.Err() != nil
+}
+
+// Do runs do with a context that ends when the lease is lost.
+func (l *Lease) Do(ctx context.Context, do func(context.Context) error) error {
+	if l.lost() {
 		return ErrLeaseLost
 	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	defer context.AfterFunc(l.alive, func() { cancel(ErrLeaseLost) })()
-	err := do(ctx)
-	if l.alive.Err() != nil {
+	err := do(&leaseContext{ctx, l, cancel})
+	if l.lost() {
 		return ErrLeaseLost
 	}
 	return err
 }
 
-// Release stores the record, and any request that is left undone, and frees the lease.
+// A leaseContext checks its lease before each request, so that a process which wakes after
+// the lease has expired sends none. Value is the one method that every derived context passes
+// on, and both net/http and gRPC call it before they send.
+type leaseContext struct {
+	context.Context
+	lease  *Lease
+	cancel context.CancelCauseFunc
+}
+
+func (c *leaseContext) Value(key any) any {
+	if c.lease.lost() {
+		c.cancel(ErrLeaseLost)
+	}
+	return c.Context.Value(key)
+}
+
+// End stores the record, and any request that is left undone, and frees the lease.
 // It reports whether work arrived meanwhile, which the caller is to queue.
-func (l *Lease) Release(ctx context.Context, record Record, undone *Request) (arrived bool, err error) {
+func (l *Lease) End(ctx context.Context, record Record, undone *Request) (arrived bool, err error) {
 	l.stop()
 	entry, err := l.store.update(ctx, l.entry, func(e *Entry) bool {
 		if !e.heldBy(l.Owner) {
@@ -199,7 +249,7 @@ func (l *Lease) Release(ctx context.Context, record Record, undone *Request) (ar
 }
 
 // Forget deletes the entry, lease and all, unless work arrived meanwhile. Then it is
-// like [Lease.Release] with an empty record.
+// like [Lease.End] with an empty record.
 func (l *Lease) Forget(ctx context.Context) (arrived bool, err error) {
 	l.stop()
 	if l.entry.Pending == nil {
@@ -211,12 +261,12 @@ func (l *Lease) Forget(ctx context.Context) (arrived bool, err error) {
 			return false, fmt.Errorf("deleting %s: %w", l.entry.Name, err)
 		}
 	}
-	return l.Release(ctx, Record{}, nil)
+	return l.End(ctx, Record{}, nil)
 }
 
-// Close stops renewing. A lease that was not released is left for the next run to take over.
+// Close stops renewing. A lease that was not ended is left for the next run to take over.
 func (l *Lease) Close() {
 	l.stop()
 	l.lose(nil)
-	l.leave()
+	l.unmark()
 }

@@ -76,7 +76,7 @@ func TestWorkThatMeetsALeaseWaitsForTheNextHolder(t *testing.T) {
 		time.Sleep(10 * state.LeaseTerm) // renewal keeps the lease, and what is pending
 		_, err := acquire(t, store, state.Request{})
 		is(t, err, sink.ErrBusy)
-		arrived, err := first.Release(t.Context(), state.Record{Stalls: 1}, nil)
+		arrived, err := first.End(t.Context(), state.Record{Stalls: 1}, nil)
 		must(t, err)
 		next := holding(t, store, state.Request{})
 		if want := (state.Request{Force: true, Replay: days(1, 9)}); !arrived || next.Request != want ||
@@ -97,7 +97,7 @@ func TestAHolderThatCannotRenewStopsBeforeAnotherStarts(t *testing.T) {
 		}})
 		first := holding(t, store, state.Request{Replay: days(1, 2)})
 		down.Store(true)
-		is(t, first.Hold(t.Context(), func(ctx context.Context) error { <-ctx.Done(); return nil }), state.ErrLeaseLost)
+		is(t, first.Do(t.Context(), func(ctx context.Context) error { <-ctx.Done(); return nil }), state.ErrLeaseLost)
 		down.Store(false)
 		_, err := acquire(t, store, state.Request{})
 		is(t, err, sink.ErrBusy)
@@ -107,7 +107,7 @@ func TestAHolderThatCannotRenewStopsBeforeAnotherStarts(t *testing.T) {
 		if want := (state.Request{Force: true, Replay: days(1, 2)}); next.Request != want {
 			t.Errorf("the next holder is asked for %+v, want %+v", next.Request, want)
 		}
-		_, err = first.Release(t.Context(), state.Record{Stalls: 1}, nil)
+		_, err = first.End(t.Context(), state.Record{Stalls: 1}, nil)
 		is(t, err, state.ErrLeaseLost)
 	})
 }
@@ -119,8 +119,8 @@ func TestAWriteThatIsSentTwiceCountsOnce(t *testing.T) {
 			return do()
 		}})
 		lease := holding(t, store, state.Request{})
-		must(t, lease.Hold(t.Context(), func(context.Context) error { time.Sleep(3 * state.LeaseTerm); return nil }))
-		arrived, err := lease.Release(t.Context(), state.Record{Stalls: 1}, nil)
+		must(t, lease.Do(t.Context(), func(context.Context) error { time.Sleep(3 * state.LeaseTerm); return nil }))
+		arrived, err := lease.End(t.Context(), state.Record{Stalls: 1}, nil)
 		must(t, err)
 		if entry, _ := store.Read(t.Context(), prod); arrived || lease.Request.Force || !entry.Idle() ||
 			entry.Record.Stalls != 1 {
@@ -152,9 +152,11 @@ func TestARepositoryHasOneHolderAtATime(t *testing.T) {
 			inside, busy atomic.Int32
 			group        sync.WaitGroup
 		)
+		start := time.Now()
+		giveUp := func() bool { return time.Since(start) > 30*time.Second }
 		for range 3 {
 			group.Go(func() {
-				err := store.WithRepository(t.Context(), prod.Repository, func(context.Context) error {
+				err := store.WithRepository(t.Context(), prod.Repository, giveUp, func(context.Context) error {
 					if inside.Add(1) > 1 {
 						t.Error("two holders")
 					}

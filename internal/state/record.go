@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -11,10 +12,14 @@ import (
 
 // Record is what is known of an environment between runs. Its size does not grow with the project's.
 type Record struct {
-	// Release is the one that was read last.
-	Release Release `json:"release,omitzero"`
-	Cursor  Cursor  `json:"invocations,omitzero"`
-	Branch  Branch  `json:"branch,omitzero"`
+	// Release describes the release that was read last.
+	Release Summary `json:"release,omitzero"`
+	// Hold is set while that release's deletions are held.
+	Hold Hold `json:"hold,omitzero"`
+	// MissingSince is when the environment was found deleted, while its withdrawal is held.
+	MissingSince time.Time `json:"missingSince,omitzero"`
+	Cursor       Cursor    `json:"invocations,omitzero"`
+	Branch       Branch    `json:"branch,omitzero"`
 	// FullPass is when all sinks were last asked to repair.
 	FullPass time.Time `json:"fullPass,omitzero"`
 	// SavedSchemas names the compilation whose schemas are kept for a continuation.
@@ -24,21 +29,42 @@ type Record struct {
 	Sinks  map[string]Sink `json:"sinks,omitempty"`
 }
 
-// Release sums up a release as it was read and analyzed.
-type Release struct {
+// Summary describes a release as it was read and analyzed.
+type Summary struct {
 	Compilation dataform.Compilation `json:"compilation"`
 	// Content is a hash of the graph, the schemas and the program's version.
 	Content   string `json:"content"`
 	Version   string `json:"version,omitempty"`
 	FromFiles bool   `json:"fromFiles,omitempty"`
-	// Incomplete marks compilation errors or unreadable metadata.
+	// Incomplete marks compilation errors or unreadable metadata, and HasErrors the first.
 	Incomplete bool `json:"incomplete,omitempty"`
+	HasErrors  bool `json:"hasErrors,omitempty"`
 	// Reread is when to read it all again, if some metadata was unreadable.
 	Reread time.Time `json:"reread,omitzero"`
 	// Unreadable holds a few of the tables that could not be read, to try cheaply again.
 	Unreadable []string `json:"unreadable,omitempty"`
-	Counts     Counts   `json:"counts"`
-	Gaps       Gaps     `json:"gaps,omitzero"`
+	// LostSchemas counts the tables that were analyzed with the schema that they last had.
+	LostSchemas int    `json:"lostSchemas,omitempty"`
+	Counts      Counts `json:"counts"`
+	Gaps        Gaps   `json:"gaps,omitzero"`
+}
+
+// Hold is a mass deletion that waits to be confirmed, by a person or by the passing of time.
+type Hold struct {
+	Since time.Time `json:"since"`
+	Loss
+}
+
+// IsZero reports whether nothing is held.
+func (h Hold) IsZero() bool { return h.Since.IsZero() }
+
+// Loss is how much of an environment a release would withdraw.
+type Loss struct {
+	// Tables is how many it no longer builds, Of those that the last accepted release built.
+	Tables int `json:"tables"`
+	Of     int `json:"of"`
+	// AllActions says that none of that release's actions is left.
+	AllActions bool `json:"allActions,omitempty"`
 }
 
 // Counts is the size of a release's lineage.
@@ -80,17 +106,17 @@ type Sink struct {
 	// Settings and Content are hashes of what it was last given.
 	Settings string `json:"settings"`
 	Content  string `json:"content,omitempty"`
-	// Due says that it has work, whatever else changes, and Repair that it may trust nothing.
+	// Due says that it has work, whatever else changes, and Repair that it must check its destination.
 	Due     bool      `json:"due,omitempty"`
 	Repair  bool      `json:"repair,omitempty"`
 	Revisit time.Time `json:"revisit,omitzero"`
-	// HasMemory says that an object beside the entry holds what it remembers.
-	HasMemory bool `json:"hasMemory,omitempty"`
-	// Owed holds the invocations that it has not recorded, oldest first.
-	Owed []dataform.Invocation `json:"owed,omitempty"`
+	// HasCheckpoint says that an object beside the entry holds its checkpoint.
+	HasCheckpoint bool `json:"hasMemory,omitempty"`
+	// PendingInvocations are those that it has not recorded, oldest first.
+	PendingInvocations []dataform.Invocation `json:"owed,omitempty"`
 
 	// What it last said, for the reports of runs that do not call it.
-	Skipped    string          `json:"skipped,omitempty"`
+	SkipReason string          `json:"skipped,omitempty"`
 	Gaps       Gaps            `json:"gaps,omitzero"`
 	Statements json.RawMessage `json:"bucket,omitempty"`
 }
@@ -98,7 +124,11 @@ type Sink struct {
 // Request is what a piece of work asks for beyond a look at what has changed.
 type Request struct {
 	Force bool `json:"force,omitempty"`
-	// Replay is when the invocations to offer again were created.
+	// AllowMassDeletion ends a hold.
+	AllowMassDeletion bool `json:"allowMassDeletion,omitempty"`
+	// Compilation is the one that was live when the request was made.
+	Compilation string `json:"compilation,omitempty"`
+	// Replay is when the invocations to record again were created.
 	Replay Window `json:"replay,omitzero"`
 }
 
@@ -131,12 +161,14 @@ func (w Window) span(other Window) Window {
 	return w
 }
 
-// merge returns a request that covers both. The other may be nil.
+// merge returns a request that covers both. The other is the later one, and may be nil.
 func (r Request) merge(other *Request) Request {
 	if other == nil {
 		return r
 	}
 	r.Force = r.Force || other.Force
+	r.AllowMassDeletion = r.AllowMassDeletion || other.AllowMassDeletion
+	r.Compilation = cmp.Or(other.Compilation, r.Compilation)
 	r.Replay = r.Replay.span(other.Replay)
 	return r
 }

@@ -12,12 +12,11 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
-// repositoryWait is how long a sink waits for its repository's lease.
-const repositoryWait = 30 * time.Second
-
-// WithRepository runs do under the lease that a repository's environments share. It
-// waits a short while for the lease, and then returns [sink.ErrBusy].
-func (s *Store) WithRepository(ctx context.Context, repo dataform.Repository, do func(context.Context) error) error {
+// WithRepository runs do under the lease that a repository's environments share. Each time
+// it finds the lease held, it asks giveUp whether to return [sink.ErrBusy] or to go on waiting.
+func (s *Store) WithRepository(
+	ctx context.Context, repo dataform.Repository, giveUp func() bool, do func(context.Context) error,
+) error {
 	pace := backoff.NewExponentialBackOff()
 	pace.InitialInterval, pace.MaxInterval = 50*time.Millisecond, 2*time.Second
 	lease, err := backoff.Retry(ctx, func() (lease *Lease, err error) {
@@ -25,19 +24,31 @@ func (s *Store) WithRepository(ctx context.Context, repo dataform.Repository, do
 		if err == nil {
 			lease, err = s.acquire(ctx, entry, nil)
 		}
-		if err != nil && !errors.Is(err, sink.ErrBusy) {
+		if err != nil && (!errors.Is(err, sink.ErrBusy) || giveUp()) {
 			err = backoff.Permanent(err)
 		}
 		return lease, err
-	}, backoff.WithBackOff(pace), backoff.WithMaxElapsedTime(repositoryWait))
+	}, backoff.WithBackOff(pace), backoff.WithMaxElapsedTime(0))
 	if err != nil {
 		return fmt.Errorf("taking the lease of repository %s: %w", repo, err)
 	}
 	defer lease.Close()
-	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), safetyMargin)
-		defer cancel()
-		_, _ = lease.Release(ctx, Record{}, nil) // it records nothing, and expires if this fails
-	}()
-	return lease.Hold(ctx, do)
+	err = lease.Do(ctx, do)
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), safetyMargin)
+	defer cancel()
+	_, _ = lease.End(ctx, Record{}, nil) // it records nothing, and expires if this fails
+	if errors.Is(err, ErrLeaseLost) {
+		return errors.Join(err, s.repairRepository(ctx, repo))
+	}
+	return err
+}
+
+// repairRepository has every environment of a repository repaired, as a late write may have hit a row that they share.
+func (s *Store) repairRepository(ctx context.Context, repo dataform.Repository) error {
+	envs, err := s.Environments(ctx, repo.String())
+	for env := range envs {
+		err = errors.Join(err, s.RequestRepair(ctx, env))
+	}
+	return err
 }

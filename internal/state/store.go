@@ -14,6 +14,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,14 +88,29 @@ func (s *Store) read(ctx context.Context, name string) (Entry, error) {
 	return entry, err
 }
 
-// Note stores a record without taking the lease, unless the entry has changed since
+// TryStore stores a record without taking the lease, unless the entry has changed since
 // it was read. It is for what another run can work out again.
-func (s *Store) Note(ctx context.Context, entry Entry, record Record) error {
+func (s *Store) TryStore(ctx context.Context, entry Entry, record Record) error {
 	entry.Record = record
 	if _, err := s.swap(ctx, entry); !errors.Is(err, ErrConflict) {
 		return err
 	}
 	return nil
+}
+
+// RequestRepair has an environment's next run repair every sink. A run that lost its lease
+// calls it, since its last writes may have arrived after those of the next holder.
+func (s *Store) RequestRepair(ctx context.Context, env dataform.Environment) error {
+	entry, err := s.Read(ctx, env)
+	if err != nil {
+		return err
+	}
+	_, err = s.update(ctx, entry, func(e *Entry) bool {
+		requested := e.Pending != nil && e.Pending.Force
+		e.Pending = new(Request{Force: true}.merge(e.Pending))
+		return !requested
+	})
+	return err
 }
 
 func (s *Store) swap(ctx context.Context, entry Entry) (Entry, error) {
@@ -122,20 +140,22 @@ func (s *Store) update(ctx context.Context, entry Entry, change func(*Entry) boo
 	return entry, nil
 }
 
-// Environments lists the environments that have an entry, below PROJECT[/LOCATION[/REPOSITORY]] or anywhere.
-func (s *Store) Environments(ctx context.Context, below string) ([]dataform.Environment, error) {
+// Environments returns the names of the files of each environment that has an entry, below
+// PROJECT[/LOCATION[/REPOSITORY[/RELEASE]]] or anywhere.
+func (s *Store) Environments(ctx context.Context, below string) (map[dataform.Environment][]string, error) {
 	names, err := s.objects.List(ctx, strings.TrimSuffix(environments+below, "/")+"/")
 	if err != nil {
 		return nil, fmt.Errorf("listing the stored environments: %w", err)
 	}
-	var envs []dataform.Environment
+	files := map[dataform.Environment][]string{}
 	for _, name := range names {
-		id, isEntry := strings.CutSuffix(strings.TrimPrefix(name, environments), "/"+entryFile)
-		if env, err := dataform.ParseEnvironment(id); isEntry && err == nil {
-			envs = append(envs, env)
+		id, file := path.Split(strings.TrimPrefix(name, environments))
+		if env, err := dataform.ParseEnvironment(strings.TrimSuffix(id, "/")); err == nil {
+			files[env] = append(files[env], file)
 		}
 	}
-	return envs, nil
+	maps.DeleteFunc(files, func(_ dataform.Environment, has []string) bool { return !slices.Contains(has, entryFile) })
+	return files, nil
 }
 
 type header struct {

@@ -1,0 +1,204 @@
+package handlers
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dflineage/dflineage/internal/parallel"
+	"github.com/dflineage/dflineage/internal/sink"
+	"github.com/dflineage/dflineage/internal/state"
+)
+
+// A call is one sink's turn in a run.
+type call struct {
+	callResult
+	sink    sink.Sink
+	job     *sink.Job
+	monitor *monitor
+	// stored is the checkpoint in the state store.
+	stored json.RawMessage
+	took   time.Duration
+}
+
+// callSinks calls the sinks that are due, all at once. A sink's failure goes into the report, and is no error here.
+func (r *run) callSinks(ctx context.Context) {
+	due := r.plan.due()
+	if r.ending.stoppedReading || len(due) == 0 {
+		return
+	}
+	calls, history := r.prepareCalls(ctx, due)
+	ctx, superseded, stop := r.yieldWhenSuperseded(ctx)
+	defer stop()
+
+	stopBy := r.stopBy() // only now, as reading the invocations took time
+	var tasks []func() error
+	for _, c := range calls {
+		c.job.StopBy, c.job.Superseded = stopBy, superseded
+		tasks = append(tasks, func() error { r.call(ctx, c); return nil })
+	}
+	if r.plan.action == publish {
+		tasks = append(tasks, r.reviewTask())
+	}
+	// Each task ends with the context by itself, and must start even if that has ended.
+	r.report.failWithGap(parallel.ForEach(context.WithoutCancel(ctx), len(tasks), tasks,
+		func(task func() error) error { return task() }))
+
+	r.ending.superseded, r.ending.invocationsErr = isClosed(superseded), history.err
+	r.report.refuseInvocations(history.refusals())
+	for _, c := range calls {
+		c.invocationsUnread = c.hasMoreInvocations && history.err != nil
+		r.ending.calls = append(r.ending.calls, c.callResult)
+		r.report.addCall(&c.callResult, c.took)
+	}
+}
+
+// prepareCalls makes a job for each sink that is due, with as many of its pending invocations as fit.
+func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *history) {
+	defer r.time("invocations")()
+	history := newHistory(r)
+	for _, i := range due {
+		name := r.policy.sinks[i].name
+		recorded := r.plan.record.Sinks[name]
+		c := &call{sink: r.sinks[i].Sink, monitor: newMonitor(name, r.log, r.opts.Progress)}
+		c.index, c.hasCheckpoint, c.Status = i, recorded.HasCheckpoint, sink.Unfinished
+		c.job = &sink.Job{
+			Deployment: r.config.Deployment, Environment: r.env, HoldDeletions: r.plan.holdDeletions,
+			Repair: recorded.Repair, DryRun: r.report.DryRun, IncludeSQL: r.config.IncludeSQL, Now: r.policy.now,
+			OnProgress:   c.monitor.progress,
+			OnCheckpoint: func(ctx context.Context, text json.RawMessage) error { return r.saveCheckpoint(ctx, c, text) },
+			WithRepository: func(ctx context.Context, do func(context.Context) error) error {
+				return r.withRepository(ctx, c, do)
+			},
+		}
+		if r.plan.action == publish {
+			c.job.Live = &r.release.Release
+			if r.sinks[i].KeepsSnapshot {
+				c.job.Previous = r.release.previous
+			}
+			c.job.Invocations, c.expired, c.hasMoreInvocations = history.read(ctx, recorded.PendingInvocations, c.monitor)
+		}
+		r.report.Invocations = max(r.report.Invocations, len(c.job.Invocations))
+		calls = append(calls, c)
+	}
+	return calls, history
+}
+
+// call hands a sink its job and its checkpoint, and stores the checkpoint that it returns.
+func (r *run) call(ctx context.Context, c *call) {
+	start := time.Now()
+	err := r.loadCheckpoint(ctx, c)
+	c.Result = sink.Result{}.End(err)
+	if err == nil {
+		c.Result = c.monitor.watch(ctx, c.sink, c.job)
+	}
+	if c.Status == sink.Failed && !errors.Is(c.Err, errHanging) && r.outOfTime(ctx, c.Err) {
+		c.Result = c.End(sink.ErrStopped)
+	}
+	// The rest follow at once only if the sink records those that it is given.
+	c.hasMoreInvocations = c.hasMoreInvocations && (len(c.Recorded) > 0 || len(c.job.Invocations) == 0)
+
+	if !r.report.DryRun {
+		if err := r.keepCheckpoint(ctx, c); err != nil {
+			c.Result = c.End(errors.Join(c.Err, err))
+			c.Checkpoint = nil
+		}
+	}
+	c.took, c.job.Previous = time.Since(start), nil
+}
+
+func (r *run) withRepository(ctx context.Context, c *call, do func(context.Context) error) error {
+	if r.report.DryRun {
+		return do(ctx)
+	}
+	giveUp := func() bool {
+		c.job.Progress("waiting for another environment of the repository", 0, 0)
+		return c.job.ShouldStop()
+	}
+	return r.store.WithRepository(ctx, r.env.Repository, giveUp, do)
+}
+
+func checkpointFile(sinkName string) string { return "sinks/" + sinkName + ".json" }
+
+// loadCheckpoint also looks for one that the record does not know of, if the sink is to
+// repair: the record may have been deleted, or its writer killed.
+func (r *run) loadCheckpoint(ctx context.Context, c *call) error {
+	if !c.hasCheckpoint && !c.job.Repair {
+		return nil
+	}
+	if err := r.store.Load(ctx, r.env, checkpointFile(c.sink.Name()), &c.stored); err != nil {
+		return err
+	}
+	c.job.Checkpoint, c.hasCheckpoint = slices.Clone(c.stored), c.stored != nil
+	return nil
+}
+
+// keepCheckpoint stores what a sink returned, even after the deadline, but never over that of the lease's next holder.
+func (r *run) keepCheckpoint(ctx context.Context, c *call) error {
+	ctx, cancel := afterwards(ctx)
+	defer cancel()
+	return r.lease.Do(ctx, func(ctx context.Context) error {
+		if r.plan.action != withdraw || !c.finished() {
+			return r.saveCheckpoint(ctx, c, c.Checkpoint)
+		}
+		err := r.store.Remove(ctx, r.env, checkpointFile(c.sink.Name()))
+		c.hasCheckpoint = c.hasCheckpoint && err != nil
+		return err
+	})
+}
+
+func (r *run) saveCheckpoint(ctx context.Context, c *call, checkpoint json.RawMessage) error {
+	if checkpoint == nil || bytes.Equal(checkpoint, c.stored) {
+		return nil
+	}
+	c.stored, c.hasCheckpoint = nil, true // a failed write may leave either content
+	if err := r.store.Save(ctx, r.env, checkpointFile(c.sink.Name()), checkpoint); err != nil {
+		return fmt.Errorf("saving the checkpoint: %w", err)
+	}
+	c.stored, c.newCheckpoint = checkpoint, true
+	return nil
+}
+
+// yieldWhenSuperseded makes a run give way to a newer release, so that no slow sink keeps that from the
+// others. Once one waits and the sinks have had a turn, it closes superseded, and later ends the context.
+func (r *run) yieldWhenSuperseded(ctx context.Context) (_ context.Context, superseded <-chan struct{}, stop func()) {
+	if r.lease == nil {
+		return ctx, nil, func() {}
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	yield, turnEnds := make(chan struct{}), time.Now().Add(minTurn)
+	go func(lease *state.Lease) {
+		select {
+		case <-lease.Superseded:
+		case <-ctx.Done():
+		}
+		if sleep(ctx, time.Until(turnEnds)) {
+			close(yield)
+			sleep(ctx, timeToStop)
+			cancel(errOutOfTime)
+		}
+	}(r.lease)
+	return ctx, yield, func() { cancel(nil) }
+}
+
+// sleep reports whether the time passed before the context ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
