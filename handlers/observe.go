@@ -35,9 +35,10 @@ type observation struct {
 	loss    state.Loss
 }
 
-// observe makes the few cheap requests that tell whether there is anything to do.
+// observe makes the few cheap requests that tell whether there is anything to do. An earlier
+// observation, made with the same record and request, stands if the live compilation is the same.
 func (r *run) observe(
-	ctx context.Context, record state.Record, stored bool, request state.Request,
+	ctx context.Context, record state.Record, stored bool, request state.Request, earlier *observation,
 ) (seen observation, err error) {
 	defer r.time("observe")()
 	seen.stored = stored
@@ -58,6 +59,9 @@ func (r *run) observe(
 		return seen, nil
 	}
 
+	if earlier != nil && earlier.compilation == seen.compilation { // Dataform allows few lists a minute
+		return *earlier, nil
+	}
 	seen.invocations, seen.invocationsErr = r.newInvocations(ctx, seen.compilation, record.Cursor, request.Replay)
 	if seen.compilation != record.Release.Compilation.ID { // then everything is read and written anyway
 		return seen, nil

@@ -88,8 +88,8 @@ func (r *run) reconcile(ctx context.Context) (err error) {
 		return err
 	}
 	defer r.lease.Close()
-	if !r.lease.Uncontested {
-		r.release = nil // it was compared with a snapshot that may have changed
+	if !r.lease.Uncontested || r.lease.Request.Replay != r.plan.request.Replay {
+		r.plan, r.release = nil, nil // another run may have changed what they rest on
 	}
 	err = r.lease.Do(ctx, func(ctx context.Context) error {
 		// Plan again: the event of a rollback since the first plan found nothing to do, and will not come again.
@@ -113,8 +113,11 @@ func (r *run) reconcile(ctx context.Context) (err error) {
 
 // makePlan observes and decides, and reads the live release if the decision depends on it. It writes nothing.
 func (r *run) makePlan(ctx context.Context, record state.Record, stored bool, request state.Request) error {
-	r.plan = nil
-	seen, err := r.observe(ctx, record, stored, request)
+	var earlier *observation
+	if r.plan != nil {
+		earlier, r.plan = &r.plan.seen, nil
+	}
+	seen, err := r.observe(ctx, record, stored, request, earlier)
 	if err != nil {
 		return err
 	}

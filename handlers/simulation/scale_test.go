@@ -51,6 +51,8 @@ func TestEveryEnvironmentOfATickReports(t *testing.T) {
 			for _, report := range w.drain() {
 				if report.Outcome == want {
 					reported[report.Environment] = true
+				} else if report.Outcome == handlers.Failed {
+					t.Fatal(report.Error)
 				}
 			}
 			if len(reported) != repositories*releases {
