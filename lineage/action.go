@@ -99,6 +99,7 @@ func (p *project) resolveWith(n *node, run func(resolve.Env, *resolve.Script) *r
 		n.addGaps(n.jobs[i], outcome)
 		n.addErrors(n.jobs[i], outcome)
 		n.addPresumed(n.jobs[i], outcome)
+		v.noteUnawaited(n.jobs[i], outcome)
 	}
 	if len(outcomes) > 0 {
 		n.checkKeys(outcomes[0])

@@ -22,6 +22,7 @@ func Analyze(graph *dataform.Graph, catalog *schema.Catalog) *Result {
 	p.useEvidence()
 
 	result := &Result{FormatVersion: FormatVersion, Actions: make([]Action, 0, len(p.nodes)), Routines: []Routine{}}
+	result.Checked = true
 	result.TableFlows = collect(p.nodes, func(n *node) *[]TableFlow { return &n.tableFlows })
 	result.ColumnFlows = collect(p.nodes, func(n *node) *[]ColumnFlow { return &n.columnFlows })
 	result.RowFlows = collect(p.nodes, func(n *node) *[]RowFlow { return &n.rowFlows })
@@ -32,6 +33,8 @@ func Analyze(graph *dataform.Graph, catalog *schema.Catalog) *Result {
 	}
 	tables := p.tableNames()
 	p.describeTables(result, slices.Sorted(maps.Keys(tables)))
+	inheritDescriptions(result)
+	p.settleUnawaited(result)
 	result.Lacking = p.lacking(tables)
 	return result
 }

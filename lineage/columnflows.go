@@ -12,10 +12,11 @@ import (
 func (n *node) linkColumns(outcomes []*resolve.Outcome) {
 	writes := 0
 	for i, outcome := range outcomes {
-		for _, named := range outcome.Named {
-			n.Checks = append(n.Checks, Column(named))
-		}
+		n.noteNamed(outcome)
 		if n.Kind == dataform.Assertion {
+			for _, named := range outcome.Named {
+				n.Checks = append(n.Checks, Column(named))
+			}
 			continue
 		}
 		for _, w := range outcome.Writes {

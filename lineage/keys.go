@@ -31,6 +31,7 @@ func (n *node) checkKeys(outcome *resolve.Outcome) {
 		found := resolve.Run(onlyTable{outcome.Tables[at]}, &j.Script)
 		found.Gaps = slices.DeleteFunc(found.Gaps, func(g resolve.Gap) bool { return g.Reason != UnknownColumn })
 		n.noteEvidence(found)
+		n.noteNamed(found)
 		n.addGaps(j, found)
 	}
 }

@@ -94,6 +94,9 @@ func newAction(a *dataform.Action) Action {
 	if a.CanonicalTarget != a.Target && a.CanonicalTarget != (dataform.Target{}) {
 		action.CanonicalID = a.CanonicalTarget.String()
 	}
+	if a.Parent != (dataform.Target{}) {
+		action.Parent = a.Parent.String()
+	}
 	return action
 }
 

@@ -21,6 +21,8 @@ type Result struct {
 	ColumnFlows   []ColumnFlow `json:"columnFlows"`
 	RowFlows      []RowFlow    `json:"rowFlows"`
 	Gaps          []Gap        `json:"gaps"`
+	// Checked says that the result has all that lint needs. An older snapshot lacks policy tags, errors and more.
+	Checked bool `json:"checked,omitempty"`
 
 	// Lacking is what analysis would use and the catalog has no key for. A routine's body may
 	// name more, so fetch and analyze until it is empty. It is absent from a stored result.
@@ -48,6 +50,14 @@ type Action struct {
 	Uses []string `json:"uses,omitempty"`
 	// Checks are the columns that an assertion names.
 	Checks []Column `json:"checks,omitempty"`
+	// Parent is the table whose config a built-in assertion comes from.
+	Parent string `json:"parent,omitempty"`
+	// Names are the other stored columns that it needs, sorted, where no flow or check shows that: its keys,
+	// or those in an EXCEPT or a CTE that it does not use. MayNameMore says that a name was not resolved.
+	Names       []Column `json:"names,omitempty"`
+	MayNameMore bool     `json:"mayNameMore,omitempty"`
+	// Unawaited are the tables that it reads and another action builds, where it does not wait for that action.
+	Unawaited []Mention `json:"unawaited,omitempty"`
 	// Presumed are the names that none of the known columns in their scope has, and that
 	// were left to a table with no schema. A reference to a dropped column can hide here.
 	Presumed []Mention `json:"presumed,omitempty"`
@@ -112,6 +122,11 @@ type Table struct {
 	// Partial says that the table may have more columns, and that positions are unknown.
 	// Columns then holds those that SQL names.
 	Partial bool `json:"partial,omitempty"`
+	// Undefined are the columns that its config describes or tags, and that it certainly lacks.
+	Undefined []Mention `json:"undefined,omitempty"`
+	// DroppedTags are the policy tags that its columns have in BigQuery and
+	// lose when the next run replaces the table, by path in lower case.
+	DroppedTags map[string][]string `json:"droppedTags,omitempty"`
 	// Unreadable marks a table whose metadata was refused or failed to load.
 	Unreadable bool `json:"unreadable,omitempty"`
 }

@@ -66,6 +66,9 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	if s.Compilation.ID != "" {
 		out.Member("compilation", s.Compilation)
 	}
+	if s.Checked {
+		out.Member("checked", true)
+	}
 	jsonfile.List(out, "actions", s.Actions)
 	jsonfile.List(out, "tables", s.Tables)
 	jsonfile.List(out, "routines", s.Routines)

@@ -2,7 +2,6 @@ package lineage
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func (p *project) describeTables(result *Result, names []string) {
 		open.listAll(result)
 	}
 	for i := range result.Tables {
-		p.describeColumns(&result.Tables[i])
+		p.annotateColumns(&result.Tables[i])
 	}
 }
 
@@ -83,30 +82,6 @@ func (p *project) describeTable(known *resolve.Table) Table {
 		t.Action, t.Type, t.Description = n.ID, cmp.Or(tableTypes[n.Kind], t.Type), cmp.Or(n.Description, t.Description)
 	}
 	return t
-}
-
-// describeColumns gives columns Dataform's descriptions, or else BigQuery's.
-func (p *project) describeColumns(t *Table) {
-	descriptions := map[string]string{}
-	if stored := p.catalog.Tables[t.Name]; stored != nil && p.built[t.Name].Table != nil {
-		for path, f := range schema.Walk(stored.Fields) {
-			if f.Description != "" {
-				descriptions[strings.ToLower(path)] = f.Description
-			}
-		}
-	}
-	if n := p.byID[t.Name]; n != nil {
-		for _, path := range slices.Sorted(maps.Keys(n.Source.ColumnDescriptions)) {
-			descriptions[strings.ToLower(path)] = n.Source.ColumnDescriptions[path]
-		}
-	}
-	if len(descriptions) == 0 {
-		return
-	}
-	t.Columns = cloneFields(t.Columns)
-	for path, f := range schema.Walk(t.Columns) {
-		f.Description = cmp.Or(descriptions[strings.ToLower(path)], f.Description)
-	}
 }
 
 func cloneFields(fields []schema.Field) []schema.Field {

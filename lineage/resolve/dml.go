@@ -91,7 +91,7 @@ func (r *resolver) insertedColumns(t target, names []googlesql.Ident) *value {
 			// The order of an open table's columns is not known.
 			return r.unknownRelation(gap).row
 		}
-		return t.row
+		return r.use(t.row)
 	}
 	columns := r.newRecord(len(names))
 	for _, name := range names {
@@ -104,6 +104,7 @@ func (r *resolver) insertedColumns(t target, names []googlesql.Ident) *value {
 func (r *resolver) assignable(v *value, name googlesql.Ident) column {
 	if v.record != nil {
 		if i, _ := v.record.find(name.Name); i >= 0 {
+			r.use(v.record.columns[i].value)
 			return v.record.columns[i]
 		}
 	}

@@ -27,11 +27,7 @@ func (r *resolver) expr(e googlesql.Expr, s *scope) *value {
 func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 	switch e := e.(type) {
 	case *googlesql.Ident, *googlesql.Dot:
-		v := r.path(e, s)
-		if r.script.NoteColumns {
-			r.named = append(r.named, v)
-		}
-		return v
+		return r.use(r.path(e, s))
 	case *googlesql.Literal:
 		return r.literal(e)
 	case *googlesql.Call:

@@ -33,12 +33,7 @@ func (r *resolver) finish() {
 		r.out.Writes = append(r.out.Writes, w.Write)
 	}
 	r.addDigests()
-	if len(r.named) > 0 {
-		sources, _ := r.sourcesOf(r.node(computed, r.named...))
-		for _, v := range sources {
-			r.out.Named = append(r.out.Named, v.source)
-		}
-	}
+	r.addNamed()
 }
 
 // way is what a path through the graph has done to a value, one bit for each thing.

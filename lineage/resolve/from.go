@@ -167,7 +167,7 @@ func (r *resolver) using(s, right *scope, j *googlesql.Join) {
 		if i, _ := columns.find(name.Name); i >= 0 {
 			continue
 		}
-		l, rt := r.joinKey(s, name), r.joinKey(right, name)
+		l, rt := r.use(r.joinKey(s, name)), r.use(r.joinKey(right, name))
 		r.checkUsing(name, l, rt)
 		conditions = append(conditions, r.equality(name, l, rt))
 		switch j.Kind {

@@ -56,8 +56,6 @@ type Script struct {
 	// Project is the project of two-part names.
 	Project string
 	Output  Output
-	// NoteColumns asks for [Outcome.Named].
-	NoteColumns bool
 	// Owner is the table, routine or model that the script's action promises to create, if any.
 	Owner string
 	// Fragments asks for [Outcome.Fragments].
@@ -79,8 +77,10 @@ type Outcome struct {
 	Writes []Write
 	// Tables are the stored tables that the script creates or alters, as it leaves them.
 	Tables []*Table
-	// Named are the stored columns that the script names, as opposed to taking them by a star.
-	Named []Column
+	// Named are the stored columns that the script names or returns, sorted.
+	// MayNameMore says that a name was not resolved.
+	Named       []Column
+	MayNameMore bool
 	// Presumed are the names that no known column has, though some were in scope,
 	// and that were therefore left to a table with no schema.
 	Presumed []googlesql.Ident
@@ -106,8 +106,9 @@ const AnyColumn = "*"
 // Read is a stored table, or a model, that a statement reads.
 type Read struct {
 	Table string
-	Pos   googlesql.Pos
-	Model bool
+	// Pos is that of the statement, and NamePos that of the table's name in it.
+	Pos, NamePos googlesql.Pos
+	Model        bool
 }
 
 // Write is what one statement does to one stored table.

@@ -53,6 +53,7 @@ func (r *resolver) stmt(stmt googlesql.Stmt) {
 		if t := r.output(stmt.Span); t != nil {
 			r.create(t, "", r.lastQuery, r.script.Output.Append)
 		} else {
+			r.use(r.lastQuery.row)
 			r.describeQuery(stmt, r.lastQuery)
 		}
 	case *googlesql.CreateTable:

@@ -112,6 +112,7 @@ func (r *resolver) starOperand(e googlesql.Expr, s *scope) *value {
 func (r *resolver) excluded(columns *record, names []googlesql.Ident) func(string) bool {
 	for _, name := range names {
 		v, how := r.member(columns, name.Name)
+		r.use(v)
 		switch r.notePresumed(name, how, columns.hasKnown()); how {
 		case absent:
 			r.unmatched(name, absent, columns)
@@ -139,6 +140,7 @@ func (r *resolver) replaced(columns *record, items []googlesql.Item, s *scope) *
 // taking it out of the unknown ones if need be. It is -1 if there is no such column.
 func (r *resolver) expose(rec *record, name googlesql.Ident) int {
 	if i, _ := rec.find(name.Name); i >= 0 {
+		r.use(rec.columns[i].value)
 		return i
 	}
 	v := r.column(rec, name)

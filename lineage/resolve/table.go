@@ -47,7 +47,7 @@ func (r *resolver) table(path googlesql.Path) (relation, *storedTable) {
 	if t == nil {
 		return r.unknownRelation(r.unqualified(path)), nil
 	}
-	r.read(t.Name)
+	r.read(t.Name, path[0].Pos)
 	return relation{row: r.storedRow(t, path[0].Pos), rows: r.scan(t, path)}, t
 }
 
@@ -56,11 +56,11 @@ func (r *resolver) unqualified(path googlesql.Path) *Gap {
 	return r.newGap(ColumnsUnavailable, path[0].Pos, name, "%s is no CTE or temporary table, and names no dataset", name)
 }
 
-func (r *resolver) read(table string) {
+func (r *resolver) read(table string, name googlesql.Pos) {
 	marker := r.node(reading)
 	marker.source.Table = table
 	r.reads = append(r.reads, marker)
-	r.out.Reads = append(r.out.Reads, Read{Table: table, Pos: r.statement})
+	r.out.Reads = append(r.out.Reads, Read{Table: table, Pos: r.statement, NamePos: r.place(name)})
 }
 
 func (r *resolver) readModel(path googlesql.Path) {

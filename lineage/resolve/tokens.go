@@ -55,7 +55,7 @@ func (r *resolver) statementMentions(span googlesql.Span) {
 	reads, writes := googlesql.TableMentions(sql)
 	for _, path := range reads {
 		if t := r.storedTable(path); t != nil && !isMetadata(path) {
-			r.read(t.Name)
+			r.read(t.Name, path[0].Pos)
 		}
 	}
 	r.reads = append(r.reads, r.earlierReads(sql)...)

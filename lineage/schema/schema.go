@@ -14,6 +14,8 @@ type Field struct {
 	Mode        string  `json:"mode,omitempty"`
 	Description string  `json:"description,omitempty"`
 	Fields      []Field `json:"fields,omitempty"`
+	// DescriptionFrom is the TABLE:COLUMN that the description was written for, if it is inherited.
+	DescriptionFrom string `json:"descriptionFrom,omitempty"`
 	// PolicyTags is nil for a field that has none.
 	PolicyTags *PolicyTags `json:"policyTags,omitempty"`
 	// Partial marks an inferred column that may have fields which are not listed.
@@ -22,6 +24,14 @@ type Field struct {
 	Assumed bool `json:"-"`
 	// Inferred marks one that no SQL names on this table. A star shares it with a table on which some does.
 	Inferred bool `json:"inferred,omitempty"`
+}
+
+// MarkedDescription returns the description as a catalog shows it: an inherited one ends with its origin.
+func (f *Field) MarkedDescription() string {
+	if f.DescriptionFrom == "" {
+		return f.Description
+	}
+	return f.Description + " (inherited from " + f.DescriptionFrom + ")"
 }
 
 // PolicyTags restrict who may read a field.
