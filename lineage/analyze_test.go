@@ -99,7 +99,8 @@ func TestColumnsComeFromTheSQLRatherThanAnOlderSchema(t *testing.T) {
 
 	wantLines(t, "mid", columns(t, r, "mid"),
 		"id INT64 from BigQuery", "place STRUCT", "place.town STRING from Dataform", "parsed DATE")
-	wantLines(t, "end", columns(t, r, "end"), "id INT64", "place STRUCT", "place.town STRING", "parsed DATE")
+	wantLines(t, "end", columns(t, r, "end"),
+		"id INT64 from BigQuery", "place STRUCT", "place.town STRING from Dataform", "parsed DATE")
 	wantLines(t, "gaps", gaps(r))
 }
 
