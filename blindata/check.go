@@ -56,7 +56,7 @@ func (s *Sink) Check(ctx context.Context, projects []string) []check.Finding {
 }
 
 func (s *Sink) checkSystems(ctx context.Context, projects []string) []check.Finding {
-	systems, _, err := s.client.Systems.List(ctx, api.Query[api.System]{})
+	listing, err := s.client.Systems.List(ctx, api.Query[api.System]{})
 	if err != nil {
 		return []check.Finding{{
 			Service: api.Service, Tried: "list all Systems", Status: check.Failed, Detail: err.Error(),
@@ -67,10 +67,10 @@ func (s *Sink) checkSystems(ctx context.Context, projects []string) []check.Find
 	slices.Sort(projects)
 	for _, project := range slices.Compact(projects) {
 		name, exact := s.config.SystemName(project)
-		findings = append(findings, findSystem(systems, name, exact, "blindata.systems."+project))
+		findings = append(findings, findSystem(listing.Rows, name, exact, "blindata.systems."+project))
 	}
 	if s.config.Capabilities.ProcessLayer {
-		findings = append(findings, findSystem(systems, s.config.ProcessSystem, false, "blindata.processSystem"))
+		findings = append(findings, findSystem(listing.Rows, s.config.ProcessSystem, false, "blindata.processSystem"))
 	}
 	return findings
 }

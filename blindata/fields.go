@@ -2,219 +2,233 @@ package blindata
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/blindata/cache"
 	"github.com/dflineage/dflineage/blindata/plan"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/internal/sink"
 )
 
-// syncFields brings the fields of the tables whose columns changed up to date, and
-// gives each table whose fields are right its layout.
-func (r *run) syncFields(ctx context.Context) error {
-	w := newWriter(r, r.client.Fields)
-	w.shared = true
-	var due []*plan.Table
-	for _, t := range r.desired.Tables {
-		if t.UUID != "" && r.memory.table(t.UUID).Fields != r.desired.FieldsDigest(t) {
-			due, r.memory.table(t.UUID).Fields = append(due, t), ""
-		}
-	}
-	err := r.writePortions(ctx, w, due)
-	r.outcome.Gaps = append(r.outcome.Gaps, w.rejections()...)
-	for _, t := range r.desired.Tables {
-		if note := r.memory.Tables[t.UUID]; note != nil && note.Fields != "" {
-			t.Layout = note.Layout
-		}
-	}
-	return err
+// A large project has over a million fields, so the cache has one digest for each table, and memory
+// holds the fields of tablesPerRead tables, the plan for tablesPerPlan, and the uuids for twice the first.
+const tablesPerRead, tablesPerPlan = 5000, 250
+
+// dueTables returns the catalogued tables whose fields are not known to be as they should.
+func (p *publication) dueTables() []*plan.Table {
+	return slices.DeleteFunc(slices.Clone(p.desired.Tables()), func(t *plan.Table) bool {
+		uuid := p.catalog.Entities[t.Name]
+		return uuid == "" || p.cache.Table(uuid).Fields == p.desired.FieldsDigest(t)
+	})
 }
 
-// writePortions takes as many tables at a time as can be read before the deadline.
-// That is nearly always all of them, but a read that never ends would make no progress.
-func (r *run) writePortions(ctx context.Context, w *writer[api.Field], tables []*plan.Table) error {
-	written := func(t *plan.Table) bool { return r.memory.table(t.UUID).Fields != "" }
-	for len(tables) > 0 {
-		size := len(tables)
-		if !r.job.StopBy.IsZero() && !r.job.DryRun {
-			affordable := time.Until(r.job.StopBy).Seconds() * r.config.RequestsPerSecond / 2
-			size = int(min(max(affordable, leastWrites), float64(size)))
+// syncFields brings the fields of the due tables up to date, and notes the layout of each table whose fields are right.
+func (p *publication) syncFields(ctx context.Context) error {
+	w, due := newWriter(p, p.client.Fields, nil), p.dueTables()
+	p.catalog.Layouts, p.catalog.NewColumns = map[string]plan.Digest{}, map[string]bool{}
+	for _, t := range due {
+		p.updateTable(t, func(state *cache.Table) { state.Fields = "" })
+	}
+	for len(due) > 0 {
+		// A read that outlasts the deadline would make no progress.
+		size := min(len(due), tablesPerRead)
+		if !p.job.StopBy.IsZero() && !p.job.DryRun {
+			size = min(size, max(int(time.Until(p.job.StopBy).Seconds()*p.config.RequestsPerSecond/2), leastWrites))
 		}
-		portion := tables[:size]
-		err := r.rounds(ctx, func(ctx context.Context) error {
-			portion = slices.DeleteFunc(portion, written)
-			return r.writeFields(ctx, w, portion)
+		if err := p.writeFields(ctx, w, due[:size]); err != nil {
+			return err
+		}
+		// Tables that failed come first again, so only a batch without any counts as progress.
+		progress := len(w.failed) == 0 && !p.failures.kindStopped(api.FieldKind)
+		if due = due[size:]; len(due) > 0 && progress && p.shouldStop() {
+			return sink.ErrStopped
+		}
+		if len(p.catalog.Fields) > 2*tablesPerRead {
+			clear(p.catalog.Fields) // flows and checks read again the few that they need
+		}
+	}
+	w.reportGaps()
+	for name, uuid := range p.catalog.Entities {
+		if state := p.cache.Table(uuid); state.Fields != "" {
+			p.catalog.Layouts[name] = state.Layout
+		}
+	}
+	return nil
+}
+
+func (p *publication) updateTable(t *plan.Table, change func(*cache.Table)) {
+	p.cache.UpdateTable(p.catalog.Entities[t.Name], change)
+}
+
+// writeFields reads, plans and writes the fields of some tables, until each table is right or has failed.
+func (p *publication) writeFields(ctx context.Context, w *writer[api.Field], tables []*plan.Table) error {
+	observed, err := p.readTables(ctx, tables)
+	if err != nil {
+		return err
+	}
+	for chunk := range slices.Chunk(tables, tablesPerPlan) {
+		err := repeat(ctx, func(ctx context.Context) (again bool, err error) {
+			if p.failures.kindStopped(api.FieldKind) {
+				return false, nil
+			}
+			if chunk, again, err = p.applyFields(ctx, w, chunk, observed); again && err == nil {
+				var fresh map[string][]*api.Field
+				fresh, err = p.readTables(ctx, chunk)
+				maps.Copy(observed, fresh)
+			}
+			return again, err
 		})
 		if err != nil {
 			return err
 		}
-		// Tables that failed come first again, so only a portion without any counts as progress.
-		progress := len(w.failed) == 0 && !r.halted(api.FieldKind)
-		tables = tables[size:]
-		if len(tables) > 0 && progress && r.job.ShouldStop() {
-			return sink.ErrStopped
+	}
+	return nil
+}
+
+// applyFields makes one plan for several tables, so that the requests in flight never wait for a table to
+// end. It takes their fields out of observed, and returns the tables that are not right yet.
+func (p *publication) applyFields(
+	ctx context.Context, w *writer[api.Field], tables []*plan.Table, observed map[string][]*api.Field,
+) (unfinished []*plan.Table, again bool, err error) {
+	var rows []*api.Field
+	byEntity, layouts := map[string]*plan.Table{}, map[*plan.Table]plan.Digest{}
+	for _, t := range tables {
+		uuid := p.catalog.Entities[t.Name]
+		rows, byEntity[uuid], layouts[t] = append(rows, observed[uuid]...), t, t.Layout(observed[uuid])
+		delete(observed, uuid)
+	}
+	set := p.desired.Fields(p.catalog, tables, nil)
+	steps := set.Calculate(rows, nil)
+	writesLeft := map[*plan.Table]int{}
+	for _, step := range slices.Concat(steps.Create, steps.Update, steps.Withdraw) {
+		writesLeft[byEntity[step.New.Entity.UUID]]++
+	}
+	for _, step := range slices.Concat(steps.Withdraw, steps.Unchanged) {
+		// Flows still point at a dropped column, so only the sweep can delete it.
+		if entity := step.Old.Entity.UUID; step.DeleteIfUnused {
+			p.cache.UpdateTable(entity, func(state *cache.Table) { state.HasDropped = true })
+			p.lostColumns[entity] = p.lostColumns[entity] || step.Verb != plan.None
+		}
+	}
+
+	result, err := w.apply(ctx, set, steps)
+	for _, done := range result.writes {
+		t := byEntity[done.New.Entity.UUID]
+		p.updateTable(t, func(state *cache.Table) { state.Empty = false })
+		if done.ok {
+			writesLeft[t]--
+		}
+		if done.ok && done.Old == nil {
+			p.catalog.Fields[t.Name][strings.ToLower(done.New.Name)] = done.row.UUID
+			p.catalog.NewColumns[t.Name] = p.catalog.NewColumns[t.Name] || done.row.Position != nil
+		}
+	}
+	for _, t := range tables {
+		if writesLeft[t] > 0 {
+			unfinished = append(unfinished, t)
+		} else {
+			p.updateTable(t, func(state *cache.Table) { state.Fields, state.Layout = p.desired.FieldsDigest(t), layouts[t] })
+		}
+	}
+	return unfinished, result.again, err
+}
+
+// learnFields finds the uuids of the columns of the named tables.
+func (p *publication) learnFields(ctx context.Context, names []string) error {
+	unknown := map[*plan.Table]bool{}
+	for _, name := range names {
+		if p.catalog.FieldsUnknown(name) {
+			unknown[p.desired.Table(name)] = true
+		}
+	}
+	for tables := range slices.Chunk(slices.Collect(maps.Keys(unknown)), tablesPerRead) {
+		if _, err := p.readTables(ctx, tables); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// tableWork counts down the writes that a table needs.
-type tableWork struct {
-	table  *plan.Table
-	layout plan.Digest
-	left   int
-}
-
-// writeFields plans for all tables together, so that the requests in flight never wait for a table to end.
-func (r *run) writeFields(ctx context.Context, w *writer[api.Field], tables []*plan.Table) error {
-	observed, err := r.readTables(ctx, tables)
-	if err != nil || r.halted(api.FieldKind) {
-		return err
-	}
-	finish := func(work *tableWork) {
-		if note := r.memory.table(work.table.UUID); work.left == 0 {
-			note.Fields, note.Layout = r.desired.FieldsDigest(work.table), work.layout
-		}
-	}
-	var all plan.Plan[api.Field]
-	works := map[plan.Digest]*tableWork{}
-	for _, t := range tables {
-		fields := observed[t.UUID]
-		delete(observed, t.UUID)
-		// Flows still point at a dropped column, so only the sweep can delete it.
-		set := r.desired.Fields(t, func(string) bool { return true })
-		p := set.Calculate(fields, nil)
-		steps := slices.Concat(p.Create, p.Update, p.Release)
-		work := &tableWork{table: t, layout: r.desired.Layout(t, fields), left: len(steps)}
-		for _, step := range steps {
-			works[step.Key] = work
-		}
-		unwanted := func(step plan.Step[api.Field]) bool { return step.Goal == nil && set.Stake(step.Row) }
-		if len(p.Release) > 0 || slices.ContainsFunc(p.Settled, unwanted) {
-			r.memory.table(t.UUID).Spare = true
-		}
-		r.shrunk[t.UUID] = r.shrunk[t.UUID] || len(p.Release) > 0
-		w.accepted = w.accepted || len(p.Settled) > 0
-		all.Create, all.Update = append(all.Create, p.Create...), append(all.Update, p.Update...)
-		all.Release = append(all.Release, p.Release...)
-		finish(work)
-	}
-	w.starting = func(step *plan.Step[api.Field]) { r.memory.table(works[step.Key].table.UUID).Bare = false }
-	w.done = func(step *plan.Step[api.Field], f *api.Field) {
-		work := works[step.Key]
-		if step.Row == nil {
-			work.table.Fields[step.Key] = f.UUID
-			work.table.Renewed = work.table.Renewed || f.Position != nil
-		}
-		work.left--
-		finish(work)
-	}
-	return w.apply(ctx, all)
-}
-
-// learnFields finds the uuids of the columns of the named tables.
-func (r *run) learnFields(ctx context.Context, names []string) error {
-	unknown := map[*plan.Table]bool{}
-	for _, name := range names {
-		if r.desired.Unread(name) {
-			unknown[r.desired.Table(name)] = true
-		}
-	}
-	_, err := r.readTables(ctx, slices.Collect(maps.Keys(unknown)))
-	return err
-}
-
-// readTables returns the fields of tables by the uuid of their entity, and fills in [plan.Table.Fields].
-func (r *run) readTables(ctx context.Context, tables []*plan.Table) (map[string][]*api.Field, error) {
+// readTables returns the fields of tables by the uuid of their entity, and adds them to [plan.Catalog.Fields].
+func (p *publication) readTables(ctx context.Context, tables []*plan.Table) (map[string][]*api.Field, error) {
 	var entities []*api.Entity
 	for _, t := range tables {
-		if !r.memory.table(t.UUID).Bare {
-			entities = append(entities, r.entityOf(t))
+		if e := p.catalog.Entity(t); !p.cache.Table(e.UUID).Empty {
+			entities = append(entities, e)
 		}
 	}
-	fields, err := r.readFields(ctx, entities)
+	fields, err := p.readFields(ctx, entities)
 	if fields == nil {
 		return nil, err
 	}
 	for _, t := range tables {
-		t.Fields = make(map[plan.Digest]string, len(fields[t.UUID]))
-		for _, f := range fields[t.UUID] {
-			t.Fields[plan.FieldKey(t.UUID, f.Name)] = f.UUID
+		uuids := map[string]string{}
+		for _, f := range fields[p.catalog.Entities[t.Name]] {
+			uuids[strings.ToLower(f.Name)] = f.UUID
 		}
+		p.catalog.Fields[t.Name] = uuids
 	}
 	return fields, nil
 }
 
-func (r *run) entityOf(t *plan.Table) *api.Entity {
-	return &api.Entity{
-		Common: api.Common{UUID: t.UUID},
-		System: api.Ref{UUID: r.desired.Catalog.Systems[t.Project]}, Schema: t.Dataset, Name: t.Leaf,
-	}
-}
-
-// readFields returns the fields of entities by the uuid of their entity. It lists a
-// whole System where that takes fewer requests than one list for each table. It
-// returns nil and no error if fields cannot be read until the set-up changes.
-func (r *run) readFields(ctx context.Context, entities []*api.Entity) (map[string][]*api.Field, error) {
-	fr := fieldReader{run: r, wanted: map[string]bool{}, fields: map[string][]*api.Field{}}
+// readFields returns the fields of entities by the uuid of their entity. It returns
+// nil and no error if fields cannot be read until the set-up changes.
+func (p *publication) readFields(ctx context.Context, entities []*api.Entity) (map[string][]*api.Field, error) {
+	r := fieldReader{p: p, wanted: map[string]bool{}, fields: map[string][]*api.Field{}}
 	bySystem := map[string][]*api.Entity{}
 	for _, e := range entities {
-		fr.wanted[e.UUID] = true
-		bySystem[e.System.UUID] = append(bySystem[e.System.UUID], e)
+		r.wanted[e.UUID], bySystem[e.System.UUID] = true, append(bySystem[e.System.UUID], e)
 	}
 	for _, system := range slices.Sorted(maps.Keys(bySystem)) {
-		if err := fr.readSystem(ctx, system, bySystem[system]); err != nil {
-			return nil, r.afterRead(api.FieldKind, err)
+		if err := r.readSystem(ctx, system, bySystem[system]); err != nil {
+			return nil, p.failures.afterRead(api.FieldKind, err)
 		}
 	}
-	return fr.fields, nil
+	return r.fields, nil
 }
 
 type fieldReader struct {
-	*run
+	p      *publication
 	wanted map[string]bool
 	fields map[string][]*api.Field
 }
 
-func (fr fieldReader) readSystem(ctx context.Context, system string, entities []*api.Entity) error {
-	read := func(e *api.Entity) bool { return fr.fields[e.UUID] != nil }
-	entities = slices.DeleteFunc(entities, read)
-	if len(entities) == 0 {
+// readSystem lists the whole System where that takes fewer requests than one list for each table.
+func (r fieldReader) readSystem(ctx context.Context, system string, entities []*api.Entity) error {
+	isRead := func(e *api.Entity) bool { return r.fields[e.UUID] != nil }
+	if entities = slices.DeleteFunc(entities, isRead); len(entities) == 0 {
 		return nil
 	}
 	if len(entities) > fewRequests {
-		err := fr.list(ctx, url.Values{api.BySystem: {system}}, len(entities))
-		if !errors.Is(err, api.ErrTooLong) {
+		if tooLong, err := r.list(ctx, url.Values{api.BySystem: {system}}, len(entities)); !tooLong {
 			return err
 		}
 	}
-	one := func(e *api.Entity) error {
-		filter := url.Values{api.BySystem: {system}, api.ByEntitySchema: {e.Schema}, api.ByEntityName: {e.Name}}
-		return fr.list(ctx, filter, 0)
-	}
-	// If the server ignores the filter, the first list brings the other tables too.
-	if err := one(entities[0]); err != nil {
+	readOne := func(e *api.Entity) error {
+		_, err := r.list(ctx, url.Values{api.BySystem: {system}, api.ByEntitySchema: {e.Schema}, api.ByEntityName: {e.Name}}, 0)
 		return err
 	}
-	return each(fr.run, slices.DeleteFunc(entities[1:], read), one)
+	// If the server ignores the filter, the first list brings the other tables too.
+	if err := readOne(entities[0]); err != nil {
+		return err
+	}
+	return parallel.ForEach(ctx, r.p.config.RequestsInFlight, slices.DeleteFunc(entities[1:], isRead), readOne)
 }
 
 // list keeps every wanted table that a list shows. No filter parts the fields of a table, so each is whole.
-func (fr fieldReader) list(ctx context.Context, filter url.Values, maxPages int) error {
-	rows, _, err := fr.client.Fields.List(ctx, api.Query[api.Field]{
-		Filter: filter, MaxPages: maxPages, Keep: func(f *api.Field) bool { return fr.wanted[f.Entity.UUID] },
+func (r fieldReader) list(ctx context.Context, filter url.Values, maxPages int) (tooLong bool, err error) {
+	listing, err := newExecutor(r.p, r.p.client.Fields, nil).list(ctx, api.Query[api.Field]{
+		Filter: filter, MaxPages: maxPages, Keep: func(f *api.Field) bool { return r.wanted[f.Entity.UUID] },
 	})
-	if err != nil {
-		return err
-	}
 	found := map[string][]*api.Field{}
-	for _, f := range rows {
+	for _, f := range listing.Rows {
 		found[f.Entity.UUID] = append(found[f.Entity.UUID], f)
 	}
-	fr.locked(func() { maps.Copy(fr.fields, found) })
-	return nil
+	r.p.locked(func() { maps.Copy(r.fields, found) })
+	return listing.TooLong, err
 }

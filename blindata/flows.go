@@ -2,6 +2,7 @@ package blindata
 
 import (
 	"context"
+	"encoding/json"
 	"net/url"
 	"slices"
 
@@ -9,90 +10,78 @@ import (
 	"github.com/dflineage/dflineage/blindata/plan"
 )
 
-// syncFlows keeps the flows between tables, and those between columns that the
-// bucket does not give. It returns the latter.
-func (r *run) syncFlows(ctx context.Context, j plan.Judgement) ([]*plan.Fill, error) {
-	fills, err := r.withoutDrawn(ctx, r.desired.Fills(j))
+// syncFlows keeps the flows between tables, and those between columns that the bucket does not give.
+func (p *publication) syncFlows(ctx context.Context) error {
+	outcomes := p.desired.Group(p.outcomes)
+	fills, err := p.withoutParserFlows(ctx, p.desired.Fills(outcomes))
 	if err != nil {
-		return nil, err
-	}
-	t := track(r, r.client.Flows, r.desired.Flows(j, fills, r.job.Now))
-	scope := r.desired.Scope()
-	if r.memory.Scope == "" || r.memory.Scope == scope {
-		r.memory.Scope, t.filter = scope, url.Values{api.ByScope: {scope}}
-	} else {
-		t.book.Listed = false // our flows are in two scopes until all have moved
-	}
-	err = r.rounds(ctx, func(ctx context.Context) error {
-		if t.idle() {
-			return nil
-		}
-		// Flows have no key, so even the look before a creation needs the lease.
-		return r.withLease(ctx, t.round)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if len(t.failed) == 0 && !r.halted(api.FlowKind) {
-		r.memory.Scope = scope
-	}
-	r.outcome.Gaps = append(r.outcome.Gaps, t.rejections()...)
-	return fills, nil
-}
-
-// withoutDrawn drops the fills that the bucket has drawn after all, as it does for part of a statement.
-func (r *run) withoutDrawn(ctx context.Context, fills []*plan.Fill) ([]*plan.Fill, error) {
-	drawn := map[plan.Digest]bool{}
-	var doubtful []*plan.Fill
-	for _, f := range fills {
-		if answer, known := r.memory.Drawn[f.Doubt]; known {
-			drawn[f.Doubt] = answer
-		} else if f.Doubt != "" && !f.Open {
-			doubtful = append(doubtful, f)
-		}
-	}
-	r.memory.Drawn = drawn
-	switch err := r.findDrawn(ctx, doubtful); {
-	case r.putOff(err):
-		for _, f := range doubtful {
-			f.Open = true
-		}
-	case err != nil:
-		return nil, r.afterRead(api.FlowKind, err)
-	}
-	return slices.DeleteFunc(fills, func(f *plan.Fill) bool { return drawn[f.Doubt] }), nil
-}
-
-// findDrawn notes which of some fills exist as flows that are not ours.
-func (r *run) findDrawn(ctx context.Context, fills []*plan.Fill) error {
-	var tables []string
-	for _, f := range fills {
-		tables = append(tables, f.From.Table, f.To.Table)
-	}
-	if err := r.learnFields(ctx, tables); err != nil {
 		return err
 	}
-	byEnds := map[[2]string]*plan.Fill{}
+	s, err := p.writeFlows(ctx, p.desired.Flows(p.catalog, outcomes, fills, p.job.Now))
+	if err != nil {
+		return err
+	}
+	if len(s.writer.failed) == 0 && !s.stopped() {
+		p.cache.FlowsMoved(p.desired.Scope())
+	}
+	s.writer.reportGaps()
+	p.result.Gaps = append(p.result.Gaps, p.desired.Gaps(p.catalog, outcomes)...)
+	p.result.Statements, err = json.Marshal(p.summary(outcomes, fills))
+	return err
+}
+
+func (p *publication) writeFlows(ctx context.Context, set *plan.Set[api.Flow]) (*syncer[api.Flow], error) {
+	s := newSyncer(p, p.client.Flows, set, nil)
+	if scope := p.desired.Scope(); p.cache.UseScope(scope) {
+		s.filter = url.Values{api.ByScope: {scope}}
+	}
+	return s, repeat(ctx, func(ctx context.Context) (bool, error) {
+		if s.idle() {
+			return false, nil
+		}
+		// Flows have no key, so even the look before a creation needs the lease.
+		return p.withLease(s.round)(ctx)
+	})
+}
+
+// withoutParserFlows drops the fills that the parser has drawn after all, as it does for part of a statement.
+func (p *publication) withoutParserFlows(ctx context.Context, fills []*plan.Fill) ([]*plan.Fill, error) {
+	drawn := map[plan.Digest]bool{}
+	var unknown []*plan.Fill
+	var tables []string
 	for _, f := range fills {
-		if from, to := r.desired.FieldUUID(f.From), r.desired.FieldUUID(f.To); from != "" && to != "" {
+		if answer, known := p.cache.ParserHas(f); known {
+			drawn[f.Overlap] = answer
+		} else if f.Overlap != "" && !f.Pending {
+			unknown, tables = append(unknown, f), append(tables, f.From.Table, f.To.Table)
+		}
+	}
+	if err := p.learnFields(ctx, tables); err != nil {
+		return nil, err
+	}
+	byEnds := map[[2]string]*plan.Fill{}
+	for _, f := range unknown {
+		if from, to := p.catalog.Field(f.From), p.catalog.Field(f.To); from != "" && to != "" {
 			byEnds[[2]string{from, to}] = f
 		}
 	}
-	if len(byEnds) == 0 {
-		return nil
+	if len(byEnds) > 0 {
+		fillOf := func(f *api.Flow) *plan.Fill { return byEnds[[2]string{f.FromField.UUID, f.ToField.UUID}] }
+		flows, listed, err := listAll(ctx, p, p.client.Flows, func(f *api.Flow) bool {
+			return fillOf(f) != nil && !plan.Stamped(&f.Common)
+		})
+		if err != nil {
+			return nil, p.failures.afterRead(api.FlowKind, err)
+		}
+		for _, f := range byEnds {
+			if f.Pending = !listed; listed {
+				drawn[f.Overlap] = false
+			}
+		}
+		for _, f := range flows {
+			drawn[fillOf(f).Overlap] = true
+		}
 	}
-	ends := func(f *api.Flow) [2]string { return [2]string{f.FromField.UUID, f.ToField.UUID} }
-	flows, err := survey(ctx, r, r.client.Flows, func(f *api.Flow) bool {
-		return byEnds[ends(f)] != nil && !plan.Stamped(&f.Common)
-	})
-	if err != nil {
-		return err
-	}
-	for _, f := range byEnds {
-		r.memory.Drawn[f.Doubt] = false
-	}
-	for _, f := range flows {
-		r.memory.Drawn[byEnds[ends(f)].Doubt] = true
-	}
-	return nil
+	p.cache.SetParserFlows(drawn)
+	return slices.DeleteFunc(fills, func(f *plan.Fill) bool { return drawn[f.Overlap] }), nil
 }

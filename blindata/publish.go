@@ -2,84 +2,123 @@ package blindata
 
 import (
 	"context"
-	"encoding/json"
+	"sync"
+	"time"
 
+	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/blindata/cache"
 	"github.com/dflineage/dflineage/blindata/plan"
+	"github.com/dflineage/dflineage/blindata/rules"
+	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 )
 
-// publish makes one pass, and a second if the first one's sweep calls for it.
-func (r *run) publish(ctx context.Context) error {
-	if err := r.pass(ctx); err != nil || !r.again || r.job.DryRun {
-		return err
-	}
-	return r.pass(ctx)
+// retryLater is when to try again what only a person can put right.
+const retryLater = 15 * time.Minute
+
+// publication is one call of [Sink.Publish].
+type publication struct {
+	config   *Config
+	client   *api.Client
+	maxPause time.Duration
+	job      *sink.Job
+	lineage  *lineage.Result
+	desired  *plan.Desired
+	failures *failures
+	lease    lease
+
+	// What the stages of a pass leave for the later ones.
+	catalog     plan.Catalog
+	entities    *syncer[api.Entity]
+	buckets     *syncer[api.Bucket]
+	submissions []*plan.Submission
+	outcomes    []*plan.Outcome
+	// lostColumns holds the uuids of the entities from which a column was withdrawn.
+	lostColumns map[string]bool
+	// secondPass says that the sweep has changed what the bucket should hold.
+	secondPass bool
+
+	// mu guards what follows while requests run at once.
+	mu     sync.Mutex
+	cache  *cache.Cache
+	result sink.Result
+	// verified holds the kinds of write that were read back and found as sent.
+	verified map[verification]bool
+	// sentScripts holds the keys of the scripts that went for analysis.
+	sentScripts map[plan.Digest]bool
+	// recordedDeletions holds the uuids of the rows that a dry run would have deleted.
+	recordedDeletions map[string]bool
 }
 
-// pass goes through the kinds of row, each after those that it points at, and
-// then deletes in the opposite order.
-func (r *run) pass(ctx context.Context) error {
-	r.desired, r.outcome.Gaps = plan.New(r.source, r.config.Settings), nil
-
-	if found, err := r.syncSystems(ctx); !found || err != nil {
-		return err
+func (s *Sink) newPublication(job *sink.Job, known *cache.Cache) *publication {
+	source := plan.Source{
+		Deployment: job.Deployment, Environment: job.Environment, HoldDeletions: job.HoldDeletions,
+		Lineage: &lineage.Result{}, Rules: rules.All(),
 	}
-	entities, err := r.syncEntities(ctx)
-	if err != nil {
-		return err
+	compilation := ""
+	if live := job.Live; live != nil {
+		source.Lineage, source.HasErrors, compilation = live.Lineage, !live.Complete(), live.Compilation.ID
 	}
-	if err := r.syncFields(ctx); err != nil {
-		return err
+	known.Begin(compilation, job.Repair, len(source.Lineage.Tables) <= s.fewTables)
+	return &publication{
+		config: &s.config, client: s.client, maxPause: s.maxPause, job: job, cache: known,
+		lineage: source.Lineage, desired: plan.New(source, s.config.Settings),
+		failures: &failures{stopped: map[area]error{}}, lostColumns: map[string]bool{},
+		verified: map[verification]bool{}, sentScripts: map[plan.Digest]bool{}, recordedDeletions: map[string]bool{},
 	}
-	postings, err := r.syncBucket(ctx)
-	if err != nil {
-		return err
-	}
-	judgement := r.desired.Judgement(postings)
-	fills, err := r.syncFlows(ctx, judgement)
-	if err != nil {
-		return err
-	}
-	r.outcome.Gaps = append(r.outcome.Gaps, r.desired.Gaps(judgement)...)
-	if r.outcome.Statements, err = json.Marshal(r.summary(judgement, fills)); err != nil {
-		return err
-	}
-
-	if err := r.syncQuality(ctx); err != nil {
-		return err
-	}
-	return r.sweep(ctx, entities, postings)
 }
 
-// summary counts the verdicts, and the actions that write by where their column lineage comes from.
-func (r *run) summary(j plan.Judgement, fills []*plan.Fill) *BucketSummary {
-	b := &BucketSummary{
-		Name:      r.desired.BucketName(),
-		ByVerdict: map[string]int{}, NotPostedByGap: map[lineage.Reason]int{}, ColumnLineage: map[string]int{},
+// pass publishes each kind of row after the kinds that it points at, and then deletes in the opposite order.
+func (p *publication) pass(ctx context.Context) error {
+	p.catalog, p.outcomes, p.result.Gaps = plan.Catalog{}, nil, nil
+	if found, err := p.syncSystems(ctx); !found {
+		return err
 	}
-	filled := map[string]bool{}
-	for _, f := range fills {
-		for _, action := range f.Actions {
-			filled[action] = filled[action] || !f.Open
+	for _, stage := range []func(context.Context) error{
+		p.syncEntities,
+		p.addTableFlowsEarly,
+		p.syncFields,
+		p.syncBucket,
+		p.syncSQL,
+		p.syncFlows,
+		p.syncQuality,
+		p.sweep,
+	} {
+		if err := stage(ctx); err != nil {
+			return err
 		}
 	}
-	for _, a := range r.source.Lineage.Actions {
-		for _, p := range j[a.ID] {
-			b.ByVerdict[string(p.Reported())]++
-			if p.Verdict == plan.NotPosted {
-				b.NotPostedByGap[p.Gap]++
-			}
-		}
-		switch drew := j.Drew(a.ID); {
-		case drew && filled[a.ID]:
-			b.ColumnLineage["both"]++
-		case drew:
-			b.ColumnLineage["bucket"]++
-		case filled[a.ID]:
-			b.ColumnLineage["analysis"]++
-		case len(a.Writes) > 0 && !a.Disabled:
-			b.ColumnLineage["none"]++
-		}
+	return nil
+}
+
+// locked runs do under the publication's lock.
+func (p *publication) locked(do func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	do()
+}
+
+// revisit asks to be called again after a wait, unless an earlier call was asked for.
+func (p *publication) revisit(wait time.Duration) {
+	if at := p.job.Now.Add(wait); p.result.Revisit.IsZero() || at.Before(p.result.Revisit) {
+		p.result.Revisit = at
 	}
-	return b
+}
+
+// noteRejection asks for a full pass at once, unless one has shown that it does not help.
+func (p *publication) noteRejection() {
+	p.locked(func() {
+		if p.cache.NoteRejection() {
+			p.revisit(0)
+		}
+	})
+}
+
+func (p *publication) gap(reason lineage.Reason, action, subject, detail string) {
+	p.result.Gaps = append(p.result.Gaps, lineage.Gap{Reason: reason, Action: action, Subject: subject, Detail: detail})
+}
+
+func (p *publication) changed(verb plan.Verb, kind, name string) {
+	change := sink.Change{Verb: sink.Verb(verb), Kind: kind, Name: name}
+	p.locked(func() { p.result.Changes = append(p.result.Changes, change) })
 }

@@ -3,136 +3,132 @@ package blindata
 import (
 	"cmp"
 	"context"
-	"maps"
 	"time"
 
 	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/blindata/cache"
 	"github.com/dflineage/dflineage/blindata/plan"
 )
 
-// scriptPatience is how long the statements of an analyzed script may take to appear.
-const scriptPatience = 10 * time.Minute
+// scriptWait is how long the statements of an analyzed script may take to appear.
+const scriptWait = 10 * time.Minute
 
-// underWay reports whether a script was sent for analysis a short while ago.
-func (r *run) underWay(key plan.Digest) bool {
-	return r.job.Now.Sub(r.memory.Scripts[key].Sent) < scriptPatience
+// scriptAnalyzer has scripts analyzed into the bucket, and keeps track of them in the cache.
+type scriptAnalyzer struct{ p *publication }
+
+// UnderWay reports whether a script was sent for analysis a short while ago.
+func (a scriptAnalyzer) UnderWay(key plan.Digest) bool {
+	return a.p.job.Now.Sub(a.p.cache.Script(key).Sent) < scriptWait
 }
 
-// unsettled reports whether the verdict on a script is unknown, or may yet change.
-func (r *run) unsettled(key plan.Digest) bool {
-	s := r.memory.Scripts[key]
+// undecided reports whether the verdict on a script is unknown, or may yet change.
+func (a scriptAnalyzer) undecided(key plan.Digest) bool {
+	s := a.p.cache.Script(key)
 	return s.Verdict == "" || !s.Sent.IsZero()
 }
 
-// syncRoutines keeps the stored routines and the scripts, and sends each new or changed script for analysis.
-func (r *run) syncRoutines(ctx context.Context, postings []*plan.Posting) (*tracker[api.Routine], error) {
-	t := track(r, r.client.Routines, r.desired.Routines(postings, r.underWay)).within(api.BySystem, r.knownSystems()...)
-	t.shared = true
-	t.precious = func(routine *api.Routine) bool { return routine.Type != api.ScriptRoutine }
-	t.status = func(routine *api.Routine) api.Status { return routine.Status }
-	t.discard = r.client.Reset
-	t.empty = func(ctx context.Context, routine *api.Routine) error {
-		if routine.Type != api.ScriptRoutine {
-			return nil
-		}
-		return r.client.Reset(ctx, routine.UUID) // a deletion is not known to take its statements
-	}
-	t.starting = func(step *plan.Step[api.Routine]) {
-		t.forget(step)
-		delete(r.memory.Scripts, step.Key)
-	}
-	t.analyze = func(ctx context.Context, step *plan.Step[api.Routine], routine *api.Routine) error {
-		if routine.Type != api.ScriptRoutine {
-			return nil
-		}
-		if err := r.analyzeScript(ctx, routine.UUID); err != nil {
-			return err
-		}
-		r.locked(func() { r.memory.Scripts[step.Key], r.sent[step.Key] = script{plan.RoutinePending, r.job.Now}, true })
+func (a scriptAnalyzer) drop(ctx context.Context, step plan.Step[api.Routine]) error {
+	a.p.locked(func() { a.p.cache.SetScript(step.Key, cache.Script{}) })
+	return a.p.client.Reset(ctx, step.Old.UUID)
+}
+
+func (a scriptAnalyzer) start(ctx context.Context, step plan.Step[api.Routine], row *api.Routine) error {
+	if row.Type != api.ScriptRoutine {
 		return nil
 	}
-	wanted := map[plan.Digest]bool{}
-	for _, p := range postings {
-		wanted[p.Key] = p.IsScript() && p.Verdict == ""
+	p := a.p
+	err := p.client.Analyze(ctx, row.UUID, p.catalog.Bucket)
+	// A request that may have arrived is undone before it is repeated, or the bucket could get the statements twice.
+	if classify(err) == uncertain {
+		if err = cmp.Or(p.pause(ctx, firstWait), p.client.Reset(ctx, row.UUID)); err == nil {
+			err = p.client.Analyze(ctx, row.UUID, p.catalog.Bucket)
+		}
 	}
-	maps.DeleteFunc(r.memory.Scripts, func(key plan.Digest, _ script) bool { return !wanted[key] })
-	t.book.doubt(func(key plan.Digest, _ entry) bool { return wanted[key] && r.unsettled(key) })
-	return t, t.sync(ctx)
+	var state cache.Script
+	if err == nil {
+		state = cache.Script{Verdict: plan.RoutinePending, Sent: p.job.Now}
+	}
+	p.locked(func() {
+		p.cache.SetScript(step.Key, state)
+		p.sentScripts[step.Key] = err == nil
+	})
+	return err
 }
 
-// analyzeScript sends a script for analysis. One that may have gone already is
-// reset before it goes again, or the bucket could get its statements twice.
-func (r *run) analyzeScript(ctx context.Context, uuid string) error {
-	err := r.client.Analyze(ctx, uuid, r.desired.Catalog.Bucket)
-	if classify(err) != unsure {
-		return err
+// syncRoutines keeps the stored routines and the scripts, and sends each new or changed script for analysis.
+func (p *publication) syncRoutines(ctx context.Context) (*syncer[api.Routine], error) {
+	scripts, wanted := scriptAnalyzer{p}, map[plan.Digest]bool{}
+	for _, s := range p.submissions {
+		if s.IsScript() && s.Blocked == "" {
+			wanted[s.Key] = true
+		}
 	}
-	if err := r.pause(ctx, firstWait); err != nil {
-		return err
-	}
-	if err := r.client.Reset(ctx, uuid); err != nil {
-		return err
-	}
-	return r.client.Analyze(ctx, uuid, r.desired.Catalog.Bucket)
+	s := newSyncer(p, p.client.Routines, p.desired.Routines(p.catalog, p.submissions, scripts), scripts)
+	s.index.Recheck(func(key plan.Digest, _ cache.Entry) bool { return wanted[key] && scripts.undecided(key) })
+	defer p.cache.KeepScripts(wanted)
+	return s, s.within(api.BySystem, p.knownSystems()...).sync(ctx)
 }
 
-// judgeScripts gives each script its verdict.
+// judgeScripts collects the outcomes of the scripts.
 //
 // The statements of a script appear a moment after its analysis, and nothing says
 // when all have. So what this run sent is reported as pending and looked at again,
 // while the flows already go by what has appeared.
-func (r *run) judgeScripts(ctx context.Context, t *tracker[api.Routine], postings []*plan.Posting) error {
-	open := map[string]plan.Digest{}
-	for _, p := range postings {
-		if e, met := t.met(p.Key); met && p.IsScript() && r.unsettled(p.Key) && !t.planned(p.Key) {
-			open[e.UUID] = p.Key
-		}
-	}
-	if err := r.followScripts(ctx, t.book, open); err != nil {
+func (p *publication) judgeScripts(ctx context.Context, s *syncer[api.Routine]) error {
+	if err := p.followScripts(ctx, s); err != nil {
 		return err
 	}
-	for _, p := range postings {
-		if !p.IsScript() {
+	for _, submission := range p.submissions {
+		if !submission.IsScript() {
 			continue
 		}
-		s := r.memory.Scripts[p.Key]
-		judge(t, p, func(entry) plan.Verdict { return cmp.Or(s.Verdict, plan.RoutinePending) })
-		p.Provisional = r.sent[p.Key]
-		if p.Provisional || p.Verdict.Open() {
-			r.revisit(0)
-		} else if !s.Sent.IsZero() {
-			r.revisit(s.Sent.Add(scriptPatience).Sub(r.job.Now))
+		state := p.cache.Script(submission.Key)
+		verdict := cmp.Or(state.Verdict, plan.RoutinePending)
+		if s.index.Get(submission.Key).Status == api.Status(plan.Planned) {
+			verdict = plan.Planned
 		}
+		o := s.outcome(submission, verdict)
+		if o.JustSent = p.sentScripts[submission.Key]; o.JustSent {
+			p.revisit(0)
+		} else if !state.Sent.IsZero() {
+			p.revisit(state.Sent.Add(scriptWait).Sub(p.job.Now))
+		}
+		p.outcomes = append(p.outcomes, o)
 	}
 	return nil
 }
 
-// followScripts notes what has come of some scripts, whose keys are given by uuid.
-func (r *run) followScripts(ctx context.Context, routines *ledger, open map[string]plan.Digest) error {
-	if len(open) == 0 {
+// followScripts reads the statements of the undecided scripts, and caches their verdicts.
+func (p *publication) followScripts(ctx context.Context, s *syncer[api.Routine]) error {
+	scripts, keys := scriptAnalyzer{p}, map[string]plan.Digest{}
+	for _, submission := range p.submissions {
+		e, met := s.met(submission.Key)
+		if met && scripts.undecided(submission.Key) && e.Status != api.Status(plan.Planned) {
+			keys[e.UUID] = submission.Key
+		}
+	}
+	if len(keys) == 0 {
 		return nil
 	}
-	statements, err := r.bucketContents(ctx, func(s *api.Statement) bool { return open[s.Routine.UUID] != "" })
-	if err != nil || r.halted(api.StatementKind) {
+	statements, err := p.listBucket(ctx, func(s *api.Statement) bool { return keys[s.Routine.UUID] != "" })
+	if err != nil || p.failures.kindStopped(api.StatementKind) {
 		return err
 	}
-	states := map[string][]api.Status{}
-	for _, s := range statements {
-		states[s.Routine.UUID] = append(states[s.Routine.UUID], s.Status)
+	statuses := map[string][]api.Status{}
+	for _, statement := range statements {
+		statuses[statement.Routine.UUID] = append(statuses[statement.Routine.UUID], statement.Status)
 	}
-	for uuid, key := range open {
-		s, status := r.memory.Scripts[key], routines.Rows[key].Status
-		if r.sent[key] { // the state was read before the analysis
+	for uuid, key := range keys {
+		status, sent := s.index.Get(key).Status, p.cache.Script(key).Sent
+		if p.sentScripts[key] { // the status was read before the analysis
 			status = api.Pending
 		}
-		s.Verdict = plan.ScriptVerdict(status, states[uuid])
-		mayYetAppear := s.Verdict == plan.NoStatement && (s.Sent.IsZero() || r.underWay(key))
-		if r.sent[key] || s.Verdict.Open() || mayYetAppear {
-			s.Sent = cmp.Or(s.Sent, r.job.Now)
-		} else {
-			s.Sent = time.Time{}
+		state := cache.Script{Verdict: plan.ScriptVerdict(status, statuses[uuid])}
+		mayYetAppear := state.Verdict == plan.NoStatement && (sent.IsZero() || scripts.UnderWay(key))
+		if p.sentScripts[key] || state.Verdict.IsPending() || mayYetAppear {
+			state.Sent = cmp.Or(sent, p.job.Now)
 		}
-		r.memory.Scripts[key] = s
+		p.cache.SetScript(key, state)
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func TestLongSurveyWaitsForARunOfItsOwn(t *testing.T) {
 		w.TakeCounts()
 		live := release(chain(30, 8))
 		outcome := w.publish("prod", live)
-		if requests := w.TakeCounts().Total(); requests > surveyPages/2 || outcome.Revisit.IsZero() {
+		if requests := w.TakeCounts().Total(); requests > longList/2 || outcome.Revisit.IsZero() {
 			t.Errorf("%d requests, and a revisit at %v", requests, outcome.Revisit)
 		}
 		w.wantMembers(bt.Fields, "p.d.t29:extra", bt.Row{"ordinalPosition": nil})

@@ -1,13 +1,11 @@
 // Package blindata keeps a Blindata catalog true to a Dataform environment.
 //
-// Package api speaks to Blindata, and package plan decides what to write. This
-// package observes and applies, one kind of row after another (publish.go), each by
-// the same loop: observe, plan, write, and look again where a write was in doubt
-// (tracker.go).
+// A publication (publish.go) goes through the kinds of row in stages. Each stage runs the same
+// loop (syncer.go): read the rows that the cache does not know to be right, calculate a plan,
+// apply it (writer.go), and record what came of it. An executor turns each step of a plan into
+// requests (remote.go), or in a dry run only records it (recorder.go).
 //
-// The truth is on the rows, in their stamps. Memory (memory.go) only records what
-// was last seen to be right, so that a small change in a large project needs few
-// reads. Losing it costs one full read, and no write.
+// Package api speaks to Blindata, plan decides what to write, and cache remembers what was seen.
 package blindata
 
 import (
@@ -17,11 +15,12 @@ import (
 	"time"
 
 	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/blindata/cache"
 	"github.com/dflineage/dflineage/internal/httpclient"
 	"github.com/dflineage/dflineage/internal/sink"
 )
 
-// firstWait is how long a failed request is held back. It doubles while failures go on.
+// firstWait is how long to wait after a failed request. It doubles while failures go on.
 const firstWait = 100 * time.Millisecond
 
 // Sink publishes to one Blindata tenant. It is safe for concurrent use, and its
@@ -31,8 +30,7 @@ type Sink struct {
 	client *api.Client
 	// maxPause bounds our own waits, as it does the transport's.
 	maxPause time.Duration
-	// fewTables is the size up to which an environment is read in full at each
-	// release, since that costs little more than trusting Memory.
+	// fewTables is the size up to which each release gets a full pass, since that costs little.
 	fewTables int
 }
 
@@ -42,7 +40,7 @@ func New(config Config, transport httpclient.Options) (*Sink, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	transport.RequestsPerSecond = config.RequestsPerSecond
+	transport.RequestsPerSecond, transport.Timeout = config.RequestsPerSecond, cmp.Or(transport.Timeout, 25*time.Second)
 	// A run makes thousands of requests, so some will fail several times in a row, and most only once.
 	transport.Attempts, transport.MinWait = cmp.Or(transport.Attempts, 7), cmp.Or(transport.MinWait, firstWait)
 	client, err := api.New(api.Options{
@@ -60,21 +58,27 @@ func (*Sink) Name() string { return "blindata" }
 
 // Publish makes Blindata show the job's environment.
 func (s *Sink) Publish(ctx context.Context, job *sink.Job) sink.Result {
-	memory, err := recall(job.Checkpoint)
+	known, err := cache.Decode(job.Checkpoint)
 	if err != nil {
 		return sink.Result{}.End(err)
 	}
-	r := newRun(s, job, memory)
-	err = r.publish(ctx)
-	if !errors.Is(err, sink.ErrStopped) && !errors.Is(err, sink.ErrBusy) { // else failures are reported next time
-		memory.Full = memory.Full && err != nil
-		err = r.conclude(err)
+	p := s.newPublication(job, known)
+	err = p.pass(ctx)
+	if err == nil && p.secondPass && !job.DryRun {
+		err = p.pass(ctx)
+	}
+	if err == nil {
+		known.Finish()
+	}
+	// An interrupted run is continued, and reports its failures if they happen again then.
+	if !errors.Is(err, sink.ErrStopped) && !errors.Is(err, sink.ErrBusy) {
+		err = p.failures.conclude(err)
 	}
 	if job.DryRun {
-		r.outcome.Recorded, r.outcome.Revisit = nil, time.Time{}
-		return r.outcome.End(err)
+		p.result.Recorded, p.result.Revisit = nil, time.Time{}
+		return p.result.End(err)
 	}
 	var encodeErr error
-	r.outcome.Checkpoint, encodeErr = memory.encode()
-	return r.outcome.End(cmp.Or(encodeErr, err))
+	p.result.Checkpoint, encodeErr = known.Encode()
+	return p.result.End(cmp.Or(encodeErr, err))
 }

@@ -6,203 +6,160 @@ import (
 	"slices"
 
 	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/blindata/cache"
 	"github.com/dflineage/dflineage/blindata/plan"
 )
 
-// sweep gives up the entities that the release no longer has, and deletes the
+// sweep withdraws the entities that the release no longer has, and deletes the
 // entities and fields that we created and nobody needs. Deleting one may take what
 // points at it, so every flow and check is read first, whoever made it.
-func (r *run) sweep(ctx context.Context, entities *tracker[api.Entity], postings []*plan.Posting) error {
-	s := &sweeper{run: r, entities: entities, fields: newWriter(r, r.client.Fields), postings: postings}
-	s.fields.precious = always
-	r.desired.ReleaseEntities(entities.set, s.inUse)
-	if !r.source.Complete || r.faults > 0 || s.blind() || entities.idle() && len(s.spareTables()) == 0 {
+func (p *publication) sweep(ctx context.Context) error {
+	p.entities.set = p.entities.set.ForSweep(nil)
+	if !p.job.MayDelete() || len(p.failures.postponed) > 0 || !p.canSweep() ||
+		p.entities.idle() && len(p.tablesWithDropped()) == 0 {
 		return nil
 	}
-	err := r.rounds(ctx, func(ctx context.Context) error { return r.withLease(ctx, s.round) })
-	if r.putOff(err) {
-		return nil
-	}
-	known := map[string]bool{}
-	for _, e := range entities.book.Rows {
-		known[e.UUID] = true
-	}
-	maps.DeleteFunc(r.memory.Tables, func(uuid string, _ *tableNote) bool { return !known[uuid] })
-	return err
+	fields := newWriter(p, p.client.Fields, nil)
+	return repeat(ctx, p.withLease(func(ctx context.Context) (bool, error) { return p.sweepRound(ctx, fields) }))
 }
 
-type sweeper struct {
-	*run
-	entities *tracker[api.Entity]
-	fields   *writer[api.Field]
-	postings []*plan.Posting
-	// users counts what points at each entity and field that might go.
-	users map[string]int
+// canSweep reports whether all that a sweep must see could be read.
+func (p *publication) canSweep() bool {
+	return !p.failures.kindStopped(api.EntityKind, api.FieldKind, api.FlowKind)
 }
 
-func (s *sweeper) inUse(uuid string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.users[uuid] > 0
-}
-
-// blind reports whether some of what a sweep must see could not be read.
-func (s *sweeper) blind() bool {
-	return s.halted(api.EntityKind) || s.halted(api.FieldKind) || s.halted(api.FlowKind)
-}
-
-func (s *sweeper) spareTables() []*plan.Table {
-	return slices.DeleteFunc(slices.Clone(s.desired.Tables), func(t *plan.Table) bool {
-		return s.memory.Tables[t.UUID] == nil || !s.memory.Tables[t.UUID].Spare
+func (p *publication) tablesWithDropped() []*plan.Table {
+	return slices.DeleteFunc(slices.Clone(p.desired.Tables()), func(t *plan.Table) bool {
+		return !p.cache.Table(p.catalog.Entities[t.Name]).HasDropped
 	})
 }
 
-func (s *sweeper) round(ctx context.Context) error {
-	observed, err := s.entities.observe(ctx)
+func (p *publication) sweepRound(ctx context.Context, w *writer[api.Field]) (again bool, err error) {
+	entities, tables := p.entities, p.tablesWithDropped()
+	unwanted := func(key plan.Digest) bool { return entities.set.Goal(key) == nil && entities.due(key) }
+	gone, err := entities.read(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
-	gone := slices.DeleteFunc(slices.Clone(observed), func(e *api.Entity) bool {
-		key := s.entities.set.Key(e)
-		return s.entities.goals[key] != nil || !s.entities.due(key)
-	})
-	tables, spare := slices.Clone(gone), s.spareTables()
-	for _, t := range spare {
-		tables = append(tables, s.entityOf(t))
+	gone = slices.DeleteFunc(gone, func(e *api.Entity) bool { return !unwanted(entities.set.Key(e)) })
+	parents := slices.Clone(gone)
+	for _, t := range tables {
+		parents = append(parents, p.catalog.Entity(t))
 	}
-	fields, err := s.readFields(ctx, tables)
+	byEntity, err := p.readFields(ctx, parents)
 	if err != nil {
-		return err
+		return false, err
 	}
-	planFields := func() (all plan.Plan[api.Field]) {
-		for _, e := range gone {
-			p := s.desired.FieldsOfGone(e, s.inUse).Calculate(fields[e.UUID], nil)
-			all.Release = append(all.Release, p.Release...)
-		}
-		for _, t := range spare {
-			p := s.desired.Fields(t, s.inUse).Calculate(fields[t.UUID], nil)
-			all.Release = append(all.Release, p.Release...)
-		}
-		return all
+	set, rows := p.desired.Fields(p.catalog, tables, gone), slices.Concat(slices.Collect(maps.Values(byEntity))...)
+
+	unused := map[string]bool{}
+	addCandidates(unused, set.Calculate(rows, nil))
+	addCandidates(unused, entities.set.Calculate(gone, unwanted))
+	if listed, err := p.removeUsed(ctx, unused); !listed || !p.canSweep() {
+		return false, err
 	}
 
-	s.users = map[string]int{}
-	candidates := planFields().Release
-	if len(candidates)+len(s.entities.set.Calculate(gone, s.entities.due).Release) > 0 {
-		for _, step := range candidates {
-			s.users[step.Row.UUID] = 0
-		}
-		for _, e := range gone {
-			s.users[e.UUID] = len(fields[e.UUID])
-		}
-		if err := s.countUsers(ctx); err != nil {
-			return err
-		}
-	}
-	if s.blind() {
-		return nil
-	}
-	s.fields.starting = func(*plan.Step[api.Field]) {}
-	s.fields.done = func(step *plan.Step[api.Field], f *api.Field) {
-		if f == nil {
-			s.users[step.Row.Entity.UUID]--
-		}
-	}
 	// An entity's claim leads the next run to its fields, so it goes only after them.
-	if err := s.fields.apply(ctx, planFields()); err != nil || len(s.fields.failed) > 0 {
-		return err
+	set = set.ForSweep(unused)
+	result, err := w.apply(ctx, set, plan.Plan[api.Field]{Withdraw: set.Calculate(rows, nil).Withdraw})
+	if err != nil || result.again || len(w.failed) > 0 {
+		return result.again, err
 	}
-	for _, t := range spare {
-		s.memory.table(t.UUID).Spare = false
+	for _, t := range tables {
+		p.updateTable(t, func(state *cache.Table) { state.HasDropped = false })
 	}
-	err = s.entities.settle(ctx, observed)
-	if len(gone) > 0 && len(s.memory.Twins) > 0 { // a namesake may have gone
-		s.entities.book.Listed, s.again = false, true
+	deleted := map[string]bool{}
+	for _, done := range result.writes {
+		deleted[done.Old.UUID] = done.row == nil
 	}
-	return err
-}
-
-// countUsers counts the flows and checks that point at the rows in users.
-func (s *sweeper) countUsers(ctx context.Context) error {
-	use := func(refs ...api.Ref) {
-		for _, ref := range refs {
-			if s.mightGo(ref) {
-				s.users[ref.UUID]++
-			}
+	for _, f := range rows {
+		if !deleted[f.UUID] {
+			delete(unused, f.Entity.UUID)
 		}
 	}
-	flows, err := s.flowsInTheWay(ctx)
-	if err != nil {
-		return err
+	entities.set = entities.set.ForSweep(unused)
+	again, err = entities.apply(ctx, entities.set.Calculate(gone, unwanted))
+	if entities.set = entities.set.ForSweep(nil); len(gone) > 0 && p.cache.EntitiesWithdrawn() {
+		p.secondPass = true
 	}
+	return again, err
+}
+
+// addCandidates adds the uuids of the rows that a plan would delete if nothing pointed at them.
+func addCandidates[T any](uuids map[string]bool, p plan.Plan[T]) {
+	for _, step := range slices.Concat(p.Withdraw, p.Unchanged) {
+		if step.DeleteIfUnused {
+			uuids[api.Base(step.Old).UUID] = true
+		}
+	}
+}
+
+// removeUsed takes the rows that a flow or a check points at out of a set of uuids.
+// It reports false if it could not see them all.
+func (p *publication) removeUsed(ctx context.Context, uuids map[string]bool) (bool, error) {
+	if len(uuids) == 0 {
+		return true, nil
+	}
+	flows, listed, err := p.flowsTouching(ctx, uuids)
+	if !listed {
+		return false, err
+	}
+	var used []api.Ref
 	for _, f := range flows {
-		use(f.FromEntity, f.FromField, f.ToEntity, f.ToField)
+		used = append(used, f.FromEntity, f.FromField, f.ToEntity, f.ToField)
 	}
-	_, err = survey(ctx, s.run, s.client.Checks, func(c *api.Check) bool {
-		// A dry run has not taken our own links off.
-		if !s.job.DryRun || !plan.Stamped(&c.Common) {
-			use(slices.Concat(c.Entities, c.Fields)...)
+	_, listed, err = listAll(ctx, p, p.client.Checks, func(c *api.Check) bool {
+		if !p.job.DryRun || !plan.Stamped(&c.Common) { // a dry run has not taken our own links off
+			used = append(used, slices.Concat(c.Entities, c.Fields)...)
 		}
 		return false
 	})
-	if t := classify(err); t == denied || t == mismatch { // no checks that this user could know of
-		return nil
+	for _, ref := range used {
+		delete(uuids, ref.UUID)
 	}
-	return err
+	if class := classify(err); class == denied || class == unsupported { // no checks that this user could know of
+		return true, nil
+	}
+	return listed, err
 }
 
-// flowsInTheWay lists the flows that touch the rows in users.
-func (s *sweeper) flowsInTheWay(ctx context.Context) ([]*api.Flow, error) {
-	ours := map[string]bool{}
-	for _, e := range s.entities.book.Rows {
-		ours[e.UUID] = true
-	}
+// flowsTouching lists the flows that point at any of some rows.
+//
+// Blindata's parser may link a dropped column for as long as it is in the catalog, and only deleting
+// a statement shows which flows are its own. So such statements are taken out, for a second pass to post again.
+func (p *publication) flowsTouching(ctx context.Context, uuids map[string]bool) ([]*api.Flow, bool, error) {
+	ours := p.entities.index.UUIDSet()
 	// The parser's flows bear no mark, so this is only what they look like.
-	parsed := func(f *api.Flow) bool {
+	fromParser := func(f *api.Flow) bool {
 		return !plan.Stamped(&f.Common) && f.ToField.UUID != "" && ours[f.FromEntity.UUID] && ours[f.ToEntity.UUID]
 	}
-	flows, err := survey(ctx, s.run, s.client.Flows, func(f *api.Flow) bool {
-		if s.unwritten[f.UUID] || s.job.DryRun && parsed(f) {
-			return false
-		}
-		return slices.ContainsFunc([]api.Ref{f.FromEntity, f.FromField, f.ToEntity, f.ToField}, s.mightGo)
+	flows, listed, err := listAll(ctx, p, p.client.Flows, func(f *api.Flow) bool {
+		touches := uuids[f.FromEntity.UUID] || uuids[f.FromField.UUID] || uuids[f.ToEntity.UUID] || uuids[f.ToField.UUID]
+		return touches && (!p.job.DryRun || !fromParser(f)) // a dry run has not replaced the statements
 	})
-	if err != nil {
-		return nil, s.afterRead(api.FlowKind, err)
+	if !listed {
+		return nil, false, p.failures.afterRead(api.FlowKind, err)
 	}
-	suspects := map[[2]string]bool{}
+	linked := map[[2]string]bool{}
 	for _, f := range flows {
-		if from, to := f.FromEntity.UUID, f.ToEntity.UUID; parsed(f) && (s.shrunk[from] || s.shrunk[to]) {
-			suspects[[2]string{from, to}] = true
+		if from, to := f.FromEntity.UUID, f.ToEntity.UUID; fromParser(f) && (p.lostColumns[from] || p.lostColumns[to]) {
+			linked[[2]string{from, to}] = true
 		}
 	}
-	clear(s.shrunk)
-	if evicted, err := s.evict(ctx, suspects); !evicted || err != nil {
-		return flows, err
-	}
-	return s.flowsInTheWay(ctx)
-}
-
-func (s *sweeper) mightGo(row api.Ref) bool {
-	_, ok := s.users[row.UUID]
-	return ok
-}
-
-// evict takes out the statements that lead from one entity of a pair to the other,
-// for a second pass to post again. A parser may link a dropped column for as long
-// as it is in the catalog, and only deleting a statement shows which flows are its own.
-func (s *sweeper) evict(ctx context.Context, pairs map[[2]string]bool) (bool, error) {
-	rest := slices.DeleteFunc(slices.Clone(s.postings), func(p *plan.Posting) bool {
-		posted := !p.IsScript() && p.Verdict != plan.NotPosted
-		return posted && slices.ContainsFunc(p.Writes, func(to string) bool {
-			return slices.ContainsFunc(p.Reads, func(from string) bool {
-				return pairs[[2]string{s.desired.Table(from).UUID, s.desired.Table(to).UUID}]
+	clear(p.lostColumns)
+	rest := slices.DeleteFunc(slices.Clone(p.submissions), func(s *plan.Submission) bool {
+		return !s.IsScript() && s.Blocked == "" && slices.ContainsFunc(s.Writes, func(to string) bool {
+			return slices.ContainsFunc(s.Reads, func(from string) bool {
+				return linked[[2]string{p.catalog.Entities[from], p.catalog.Entities[to]}]
 			})
 		})
 	})
-	if len(rest) == len(s.postings) {
-		return false, nil
+	if len(rest) == len(p.submissions) {
+		return flows, true, nil
 	}
-	s.again = true
-	return true, s.trackStatements(rest).round(ctx)
+	p.secondPass = true
+	if _, err := p.statementSyncer(rest).round(ctx); err != nil {
+		return nil, false, err
+	}
+	return p.flowsTouching(ctx, uuids)
 }

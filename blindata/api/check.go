@@ -60,7 +60,7 @@ func failure(f check.Finding, r Resource, err error) check.Finding {
 		f.Fix = "Lower BLINDATA_REQUESTS_PER_SECOND."
 	case status >= http.StatusInternalServerError:
 		f.Fix = "Try again later. If it still fails, " + compareAdvice + "."
-	case status != 0, errors.Is(err, ErrShape):
+	case status != 0, errors.Is(err, ErrShape), errors.Is(err, httpclient.ErrWebPage):
 		f.Fix = "Make sure that BLINDATA_URL is the instance and not a sign-in page, then " + compareAdvice + "."
 	default:
 		f.Fix = "Set BLINDATA_URL to the address of your instance, and make sure that this machine can reach it."

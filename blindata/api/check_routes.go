@@ -120,7 +120,7 @@ func (c *comparison) operation(op openapi.Operation) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(op.Query)) {
-		if op.Query[name] && !slices.Contains(c.route.Query, name) {
+		if op.Query[name] && name != propertiesParam && !slices.Contains(c.route.Query, name) {
 			c.mismatch("the parameter %s is required, and is not sent", name)
 		}
 	}

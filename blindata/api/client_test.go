@@ -15,6 +15,7 @@ import (
 
 	"github.com/dflineage/dflineage/blindata/api"
 	bt "github.com/dflineage/dflineage/blindata/blindatatest"
+	"github.com/dflineage/dflineage/internal/httpclient"
 )
 
 func connect(t *testing.T, address string, paths api.Paths) *api.Client {
@@ -54,11 +55,11 @@ func TestListMissesNoRowWhileOthersGo(t *testing.T) {
 				return bt.Fault{}
 			}
 		})
-		listed, _, err := connect(t, server.URL, nil).Systems.List(t.Context(), api.Query[api.System]{
+		listed, err := connect(t, server.URL, nil).Systems.List(t.Context(), api.Query[api.System]{
 			Keep: func(s *api.System) bool { return s.Name != "0" && s.Name != "1" },
 		})
-		if err != nil || len(listed) != 13 {
-			t.Errorf("with a deletion at request %d: %d rows of 13, error %v", moment, len(listed), err)
+		if err != nil || len(listed.Rows) != 13 {
+			t.Errorf("with a deletion at request %d: %d rows of 13, error %v", moment, len(listed.Rows), err)
 		}
 	}
 }
@@ -69,8 +70,8 @@ func TestWhatIsNoPageIsNoEmptyList(t *testing.T) {
 		`{"content": [{"uuid": "a"}], "last": false, "totalElements": 9, "number": 0}`, // whichever page is asked for
 	} {
 		address := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, reply) })
-		_, _, err := connect(t, address, nil).Flows.List(t.Context(), api.Query[api.Flow]{})
-		if !errors.Is(err, api.ErrShape) {
+		_, err := connect(t, address, nil).Flows.List(t.Context(), api.Query[api.Flow]{})
+		if !errors.Is(err, api.ErrShape) && !errors.Is(err, httpclient.ErrWebPage) {
 			t.Errorf("for %s the error is %v", reply, err)
 		}
 	}
@@ -130,11 +131,11 @@ func TestListOfSeveralParents(t *testing.T) {
 		address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(w, `{"content": [%s], "last": true}`, rowsFor(r.URL.Query()))
 		})
-		rows, _, err := connect(t, address, nil).Entities.List(t.Context(), api.Query[api.Entity]{
+		listed, err := connect(t, address, nil).Entities.List(t.Context(), api.Query[api.Entity]{
 			Filter: url.Values{api.BySystem: {"a", "b", "c"}},
 		})
-		if err != nil || len(rows) != 3 {
-			t.Errorf("%s gave %d rows of 3, with the error %v", name, len(rows), err)
+		if err != nil || len(listed.Rows) != 3 {
+			t.Errorf("%s gave %d rows of 3, with the error %v", name, len(listed.Rows), err)
 		}
 	}
 }

@@ -19,18 +19,11 @@ var ErrShape = errors.New("is not in the expected form")
 type Collection[T any] struct {
 	Resource
 	client *Client
-	base   func(*T) *Common
 }
 
-func collection[T any, P Row[T]](c *Client, kind string) *Collection[T] {
-	return &Collection[T]{c.paths.resource(kind), c, func(row *T) *Common { return P(row).Base() }}
+func collection[T any](c *Client, kind string) *Collection[T] {
+	return &Collection[T]{c.paths.resource(kind), c}
 }
-
-// Base returns the part that every row has.
-func (c *Collection[T]) Base(row *T) *Common { return c.base(row) }
-
-// UUID returns the id of a row.
-func (c *Collection[T]) UUID(row *T) string { return c.base(row).UUID }
 
 func (c *Collection[T]) rowPath(uuid string) string { return c.Path + "/" + url.PathEscape(uuid) }
 
@@ -46,8 +39,8 @@ func (c *Collection[T]) Get(ctx context.Context, uuid string) (*Document[T], err
 	return c.decode(text)
 }
 
-// Create adds a row and returns it as stored. A row whose key is taken fails with
-// status 409, and a keyless one whose fate is unknown with [httpclient.ErrUnsure].
+// Create adds a row and returns it as stored. A row whose key is taken fails with status
+// 409, and a keyless one that may or may not have been stored with [httpclient.ErrUnsure].
 func (c *Collection[T]) Create(ctx context.Context, row *T) (*Document[T], error) {
 	body, err := json.Marshal(row)
 	if err != nil {
@@ -66,7 +59,7 @@ func (c *Collection[T]) Replace(ctx context.Context, doc *Document[T]) error {
 	if err != nil {
 		return fmt.Errorf("encoding a %s: %w", c.Kind, err)
 	}
-	_, err = c.client.do(ctx, request{method: http.MethodPut, path: c.rowPath(c.UUID(&doc.Row)), body: body})
+	_, err = c.client.do(ctx, request{method: http.MethodPut, path: c.rowPath(Base(&doc.Row).UUID), body: body})
 	return err
 }
 
@@ -81,7 +74,7 @@ func (c *Collection[T]) Delete(ctx context.Context, uuid string) error {
 
 func (c *Collection[T]) decode(text []byte) (*Document[T], error) {
 	doc := &Document[T]{text: text}
-	if json.Unmarshal(text, &doc.Row) != nil || c.UUID(&doc.Row) == "" {
+	if json.Unmarshal(text, &doc.Row) != nil || Base(&doc.Row).UUID == "" {
 		return nil, fmt.Errorf("a %s that Blindata returned %w", c.Kind, ErrShape)
 	}
 	return doc, nil

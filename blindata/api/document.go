@@ -120,7 +120,7 @@ func isEmpty(value any) bool {
 
 // Lost names the vital members of a row that was sent which the stored row lacks or
 // has changed. A stored list may be longer, and in another order.
-func (c *Collection[T]) Lost(sent, stored *T) []string {
+func (c *Collection[T]) Lost(sent, stored *T) string {
 	want, got := membersOf(sent), membersOf(stored)
 	var lost []string
 	for _, name := range c.vital {
@@ -128,7 +128,7 @@ func (c *Collection[T]) Lost(sent, stored *T) []string {
 			lost = append(lost, name)
 		}
 	}
-	return lost
+	return strings.Join(lost, " and ")
 }
 
 // holds reports whether a stored value is the one that was sent, or a list with all of its elements.

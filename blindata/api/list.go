@@ -2,8 +2,8 @@ package api
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"net/http"
 	"net/url"
@@ -12,66 +12,67 @@ import (
 	"sync"
 
 	"github.com/segmentio/encoding/json"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/dflineage/dflineage/internal/parallel"
 )
 
 // pageSize is what we ask for. The server may cap it without saying so.
 const pageSize = 1000
 
-// ErrTooLong says that a list has more pages than its [Query] allows.
-var ErrTooLong = errors.New("the list is longer than it is worth")
-
 // Query selects rows.
 type Query[T any] struct {
-	// Filter is a hint, since a server ignores filters that it does not know.
+	// Filter is a hint, since a server ignores filters that it does not know. A parameter
+	// with no values selects nothing.
 	Filter url.Values
 	// Keep decides which rows are returned. Nil keeps all. It is called for one row at a time.
 	Keep func(*T) bool
 	// MaxPages, if set, gives up after the first page of a longer list.
 	MaxPages int
+	// OnPage, if set, is told after each page how many rows were read, and of how many.
+	OnPage func(read, total int)
 }
 
-// Count returns how many rows the server lists for a filter.
-func (c *Collection[T]) Count(ctx context.Context, filter url.Values) (int, error) {
-	p, err := c.page(ctx, filter, 0, 1)
-	return p.Total, err
+// Listing is the answer to a query.
+type Listing[T any] struct {
+	// Rows are those that the query keeps, each once and in no set order.
+	Rows []*T
+	// Total is how many rows the server has for the filter.
+	Total int
+	// TooLong says that the list has more than MaxPages, and that Rows is empty.
+	TooLong bool
 }
 
-// List returns the rows that a query keeps, each once and in no set order, and how
-// many the server listed.
-func (c *Collection[T]) List(ctx context.Context, q Query[T]) (rows []*T, total int, err error) {
+// List reads every page of a query.
+func (c *Collection[T]) List(ctx context.Context, q Query[T]) (Listing[T], error) {
 	filters := singleValued(q.Filter)
-	firsts := make([]page[*T], len(filters))
-	group, groupCtx := errgroup.WithContext(ctx)
-	for i, filter := range filters {
-		group.Go(func() (err error) {
-			firsts[i], err = c.page(groupCtx, filter, 0, pageSize)
-			return err
-		})
+	firsts, err := parallel.Map(ctx, c.client.inFlight, filters, func(filter url.Values) (page[*T], error) {
+		return c.page(ctx, filter, 0, pageSize)
+	})
+	if err != nil {
+		return Listing[T]{}, err
 	}
-	if err := group.Wait(); err != nil {
-		return nil, 0, err
-	}
-	var previous map[string]bool
+	var all Listing[T]
+	r := &listReader[T]{}
 	for i, first := range firsts {
-		if slices.ContainsFunc(first.Content, func(row *T) bool { return previous[c.UUID(row)] }) {
+		if slices.ContainsFunc(first.Content, r.hasSeen) {
 			break // the server ignores the filter, so one list held all
 		}
 		q.Filter = filters[i]
-		l := &listing[T]{Collection: c, query: q, seen: map[string]bool{}, total: first.Total}
-		if err := l.read(ctx, first); err != nil {
-			return nil, total + l.total, err
+		r = &listReader[T]{Collection: c, query: q, seen: map[uint64]struct{}{}, total: first.Total}
+		tooLong, err := r.read(ctx, first)
+		all.Rows, all.Total = append(all.Rows, r.rows...), all.Total+r.total
+		if tooLong || err != nil {
+			return Listing[T]{Total: all.Total, TooLong: tooLong}, err
 		}
-		rows, total, previous = append(rows, l.rows...), total+l.total, l.seen
 	}
-	return rows, total, nil
+	return all, nil
 }
 
 // singleValued splits a filter that repeats a parameter into one for each value.
 // A server that heeded only one of them would hide rows, and nothing would show it.
 func singleValued(filter url.Values) []url.Values {
 	for name, values := range filter {
-		if len(values) < 2 {
+		if len(values) == 1 {
 			continue
 		}
 		var filters []url.Values
@@ -85,103 +86,94 @@ func singleValued(filter url.Values) []url.Values {
 	return []url.Values{filter}
 }
 
-// listing is a list being read.
-type listing[T any] struct {
+// listReader reads one list.
+type listReader[T any] struct {
 	*Collection[T]
 	query   Query[T]
 	perPage int
 
-	mu    sync.Mutex
-	rows  []*T
-	seen  map[string]bool
+	mu   sync.Mutex
+	rows []*T
+	// seen holds hashes of uuids, which take a fifth of the memory in a list of a million fields.
+	seen  map[uint64]struct{}
 	total int
 	moved bool
 }
 
+var seed = maphash.MakeSeed()
+
+func (l *listReader[T]) hasSeen(row *T) bool {
+	_, ok := l.seen[maphash.String(seed, Base(row).UUID)]
+	return ok
+}
+
 // read fetches the pages after the first at once. That can miss a row while others
 // come and go, so a list whose length moved is read again, in order.
-func (l *listing[T]) read(ctx context.Context, first page[*T]) error {
-	l.add(first)
-	if l.ends(first) {
-		return nil
+func (l *listReader[T]) read(ctx context.Context, first page[*T]) (tooLong bool, err error) {
+	if l.add(first) {
+		return false, nil
 	}
 	l.perPage = max(len(first.Content), 1)
 	pages := max((first.Total+l.perPage-1)/l.perPage, 2)
 	if l.query.MaxPages > 0 && pages > l.query.MaxPages {
-		return ErrTooLong
+		return true, nil
 	}
-	switch ended, err := l.readAtOnce(ctx, pages); {
+	numbers := make([]int, pages-1)
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	isLast, err := parallel.Map(ctx, l.client.inFlight, numbers, func(number int) (bool, error) {
+		p, err := l.page(ctx, l.query.Filter, number, pageSize)
+		return err == nil && l.add(p), err
+	})
+	switch {
 	case err != nil:
-		return err
 	case l.moved:
-		l.rows, l.seen = nil, map[string]bool{}
-		return l.readInOrder(ctx, 0)
-	case !ended:
-		return l.readInOrder(ctx, pages)
+		l.rows, l.seen = nil, map[uint64]struct{}{}
+		err = l.readInOrder(ctx, 0)
+	case !slices.Contains(isLast, true):
+		err = l.readInOrder(ctx, pages)
 	}
-	return nil
+	return false, err
 }
 
-func (l *listing[T]) add(p page[*T]) {
-	l.moved = l.moved || p.Total != l.total
-	l.total = p.Total
+// add takes the rows of a page, and reports whether it is the last.
+func (l *listReader[T]) add(p page[*T]) (last bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.moved, l.total = l.moved || p.Total != l.total, p.Total
 	for _, row := range p.Content {
-		uuid := l.UUID(row)
-		if l.seen[uuid] {
+		if l.hasSeen(row) {
 			l.moved = true
 			continue
 		}
-		l.seen[uuid] = true
+		l.seen[maphash.String(seed, Base(row).UUID)] = struct{}{}
 		if l.query.Keep == nil || l.query.Keep(row) {
 			l.rows = append(l.rows, row)
 		}
 	}
-}
-
-// ends reports whether no page follows p.
-func (l *listing[T]) ends(p page[*T]) bool {
+	if l.query.OnPage != nil {
+		l.query.OnPage(len(l.seen), l.total)
+	}
 	if p.Last != nil {
 		return *p.Last || len(p.Content) == 0 && len(l.seen) >= p.Total
 	}
 	return len(p.Content) == 0
 }
 
-func (l *listing[T]) readAtOnce(ctx context.Context, pages int) (ended bool, err error) {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(l.client.inFlight)
-	for number := 1; number < pages && groupCtx.Err() == nil; number++ {
-		group.Go(func() error {
-			p, err := l.page(groupCtx, l.query.Filter, number, pageSize)
-			if err != nil {
-				return err
-			}
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			l.add(p)
-			ended = ended || l.ends(p)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return false, err
-	}
-	return ended, ctx.Err()
-}
-
 // readInOrder steps back when the list shrinks, as rows then slide onto pages that
 // were read. When it grows, rows only repeat.
-func (l *listing[T]) readInOrder(ctx context.Context, number int) error {
+func (l *listReader[T]) readInOrder(ctx context.Context, number int) error {
 	for {
 		p, err := l.page(ctx, l.query.Filter, number, pageSize)
 		if err != nil {
 			return err
 		}
 		lost := l.total - p.Total
-		l.add(p)
-		switch {
+		switch last := l.add(p); {
 		case lost > 0 && number > 0:
 			number = max(number-(lost+l.perPage-1)/l.perPage, 0)
-		case l.ends(p):
+		case last:
 			return nil
 		default:
 			number++
@@ -192,6 +184,7 @@ func (l *listing[T]) readInOrder(ctx context.Context, number int) error {
 func (c *Collection[T]) page(ctx context.Context, filter url.Values, number, size int) (page[*T], error) {
 	query := url.Values{
 		pageParam: {strconv.Itoa(number)}, sizeParam: {strconv.Itoa(size)}, sortParam: {uuidMember + ",asc"},
+		propertiesParam: {"true"},
 	}
 	maps.Copy(query, filter)
 	var p page[*T]
@@ -202,7 +195,7 @@ func (c *Collection[T]) page(ctx context.Context, filter url.Values, number, siz
 	// What is not a page must never pass for an empty list.
 	sound := json.Unmarshal(text, &p) == nil && p.Content != nil && (p.Number == nil || *p.Number == number)
 	for _, row := range p.Content {
-		sound = sound && row != nil && c.UUID(row) != ""
+		sound = sound && row != nil && Base(row).UUID != ""
 	}
 	if !sound {
 		return p, fmt.Errorf("page %d of %s %w", number, c.Path, ErrShape)

@@ -9,6 +9,7 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -38,11 +39,15 @@ const (
 	pageParam = "page"
 	sizeParam = "size"
 	sortParam = "sort"
+	// propertiesParam asks a list for additionalProperties, which hold our stamp. It is attested for
+	// quality checks, and sent to every list. One that always has them need not know it.
+	propertiesParam = "includeProperties"
 
 	BySearch       = "search" // a substring of the name
 	BySystem       = "systemUuid"
 	ByEntitySchema = "physicalEntitySchema"
 	ByEntityName   = "physicalEntityName"
+	ByFieldName    = "physicalFieldName"
 	ByScope        = "scope"
 	ByBucket       = "bucketUuid"
 	BySuite        = "suiteUuid"
@@ -62,6 +67,28 @@ type Resource struct {
 	row reflect.Type
 	// vital are the members without which a row does not do its job.
 	vital []string
+}
+
+// NeedsStamp reports whether our rows of this kind can only be recognized by their additional properties.
+func (r Resource) NeedsStamp() bool { return slices.Contains(r.vital, propertiesMember) }
+
+// FilterFor returns the narrowest filter whose list holds a row.
+func FilterFor(row any) url.Values {
+	switch row := row.(type) {
+	case *Entity:
+		return url.Values{BySystem: {row.System.UUID}, BySearch: {row.Name}}
+	case *Field:
+		return url.Values{ByFieldName: {row.Name}}
+	case *Flow:
+		return url.Values{ByScope: {row.Scope}}
+	case *Statement:
+		return url.Values{ByBucket: {row.Bucket.UUID}}
+	case *Routine:
+		return url.Values{BySystem: {row.System.UUID}}
+	case *Check:
+		return url.Values{BySuite: {row.Suite.UUID}}
+	}
+	return nil
 }
 
 // The kinds of resource.
@@ -88,7 +115,7 @@ func resources() []Resource {
 		row:     reflect.TypeFor[Entity](), vital: []string{"system", "schema", "name", propertiesMember},
 	}, {
 		Kind: FieldKind, Path: "physical_fields", Reads: Attested, Writes: Assumed,
-		Filters: []string{BySystem, ByEntitySchema, ByEntityName},
+		Filters: []string{BySystem, ByEntitySchema, ByEntityName, ByFieldName},
 		row:     reflect.TypeFor[Field](),
 		vital:   []string{"physicalEntity", "name", "ordinalPosition", propertiesMember},
 	}, {

@@ -19,13 +19,20 @@ const (
 	propertiesMember = "additionalProperties"
 )
 
-// Base returns the part that every row has.
-func (c *Common) Base() *Common { return c }
+func (c *Common) base() *Common { return c }
 
-// Row is a pointer to one of the row types.
-type Row[T any] interface {
-	*T
-	Base() *Common
+// Base returns the part that every row has. T is one of this package's row types.
+func Base[T any](row *T) *Common { return any(row).(interface{ base() *Common }).base() }
+
+// StatusOf returns where a row keeps the state of its analysis, or nil if it has none.
+func StatusOf(row any) *Status {
+	switch row := row.(type) {
+	case *Statement:
+		return &row.Status
+	case *Routine:
+		return &row.Status
+	}
+	return nil
 }
 
 // Property is a free-form attribute. A name may repeat. Attested.

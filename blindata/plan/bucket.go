@@ -1,204 +1,96 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/blindata/api"
-	"github.com/dflineage/dflineage/lineage"
 )
 
 // BucketKey is the key of an environment's one bucket, whatever its name.
 const BucketKey Digest = "bucket"
 
 // BucketName returns the name of the environment's bucket, or nothing if it should have none.
-func (d *Desired) BucketName() string {
-	if !d.wantsBucket() {
+// The regional name has the location in it, for when another region's repository has the usual one.
+func (d *Desired) BucketName(regional bool) string {
+	switch {
+	case !d.WantsBucket():
 		return ""
+	case regional:
+		return d.expand(strings.ReplaceAll(d.settings.QueryBucketPattern, repository, location+"/"+repository))
 	}
 	return d.expand(d.settings.QueryBucketPattern)
 }
 
-// Bucket returns the environment's bucket. It gives nothing up: see [Desired.ReleaseBucket].
-func (d *Desired) Bucket() *Set[api.Bucket] {
-	name, systems := d.BucketName(), d.ProjectSystems()
-	set := newSet(d, func(b *api.Bucket) string { return b.Name })
-	set.Key = func(b *api.Bucket) Digest {
-		if set.Claimed(b) || name != "" && b.Name == name {
-			return BucketKey
-		}
-		return ""
-	}
-	if name == "" {
-		return set
-	}
-	goal := Goal[api.Bucket]{Key: BucketKey, Name: name, Digest: Hash(append(systems, name, string(d.rules))...)}
-	if d.Catalog.Systems[d.Environment.Repository.Project] == "" {
-		goal.Reach = Hold
-	}
-	goal.Shape = func(row *api.Bucket) error {
-		if !d.owner.mayTake(&row.Common) {
-			return ErrTaken
-		}
-		var drop []string
-		if d.Complete {
-			drop = uuids(row.Systems)
-		}
-		row.Name, row.Systems = name, withRefs(row.Systems, systems, drop)
-		row.Strategy, row.RowFlows = api.FieldStrategy, false
-		if !slices.Equal(slices.Sorted(slices.Values(row.Rules)), slices.Sorted(slices.Values(d.Rules))) {
-			row.Rules = d.Rules
-		}
-		d.owner.claim(&row.Common, claim{})
-		describe(&row.Common, "The SQL that Dataform runs in "+plain(d.owner.environment)+
-			". dflineage keeps this bucket, and rewrites its rules and Systems.")
-		return nil
-	}
-	set.Goals = append(set.Goals, goal)
-	return set
+// IsRegional reports our bucket under its regional name, which it keeps even when the usual one comes free.
+func (d *Desired) IsRegional(b *api.Bucket) bool {
+	return b.Name == d.BucketName(true) && b.Name != d.BucketName(false) && d.Claims(&b.Common)
 }
 
-// ReleaseBucket lets the set give up a bucket that has no goal. One that still
-// holds statements stays, as they are someone else's.
-func (d *Desired) ReleaseBucket(set *Set[api.Bucket], empty bool) {
-	set.Release = ifComplete(d, func(row *api.Bucket) bool {
-		d.owner.unclaim(&row.Common)
-		return empty && d.owner.disposable(&row.Common)
-	})
-}
-
-// Posting is one statement or script of an action, on its way through the bucket.
-type Posting struct {
-	*lineage.Statement
-	Action *lineage.Action
-	Key    Digest
-	// Digest stands for the text and all that its analysis depends on.
-	Digest Digest
-	// Verdict is empty until the posting is judged. Gap goes with it.
-	Verdict Verdict
-	Gap     lineage.Reason
-	// Renewed marks one with a [Table.Renewed] table, until it is analyzed again.
-	Renewed bool
-	// Provisional marks a script that this run sent, whose verdict only the next reports.
-	Provisional bool
-	// Lingers marks one that is not posted, while an older form of it is still in the bucket.
-	Lingers bool
-
-	// columns is the digest of the columns of its tables, and subject the table that keeps it back.
-	columns Digest
-	subject string
-	reach   Reach
-	// withdrawn marks one of which nothing may stay in the bucket.
-	withdrawn bool
-}
-
-// IsScript reports whether the posting goes as a routine.
-func (p *Posting) IsScript() bool { return p.Kind == lineage.ScriptStatement }
-
-// Postings returns what the bucket is to analyze. Those that cannot be posted have their verdict.
-func (d *Desired) Postings() []*Posting {
-	var postings []*Posting
-	for i := range d.Lineage.Actions {
-		a := &d.Lineage.Actions[i]
-		for j := range a.Statements {
-			p := &Posting{Statement: &a.Statements[j], Action: a}
-			if a.Disabled || p.Kind == lineage.RoutineStatement {
-				continue
-			}
-			if d.wantsBucket() || p.IsScript() && !d.settings.Capabilities.ColumnLineage {
-				d.admit(p)
-				postings = append(postings, p)
-			}
+// Bucket returns the environment's bucket. It holds statements, so only [Set.ForSweep] withdraws it.
+func (d *Desired) Bucket(c Catalog) *Set[api.Bucket] {
+	b := &bucket{basis[api.Bucket]{d, c}, d.BucketName(c.Regional), d.ProjectSystems(c)}
+	set := newSet(d, b)
+	set.addsOnly = true
+	if d.WantsBucket() {
+		digest := Hash(append(slices.Clone(b.systems), b.wanted, string(d.rules))...)
+		goal := &Goal[api.Bucket]{Key: BucketKey, Name: b.wanted, Digest: digest, spec: b}
+		if c.Systems[d.source.Environment.Repository.Project] == "" {
+			goal.Policy = Leave
 		}
-	}
-	return postings
-}
-
-func (d *Desired) admit(p *Posting) {
-	var layouts []string
-	var twin, unknown string
-	for _, name := range slices.Concat(p.Writes, p.Reads) {
-		t := cmp.Or(d.tables[name], &Table{})
-		layouts = append(layouts, name, string(t.Layout))
-		if t.Layout == "" {
-			unknown = name
-		}
-		if t.Twin {
-			twin = name
-		}
-		p.Renewed = p.Renewed || t.Renewed
-	}
-	p.Key, p.columns = Hash(p.Name), Hash(layouts...)
-	if p.IsScript() {
-		p.Key = routineKey(d.scriptPlace(p))
-	}
-	p.Digest = Hash(p.Head, p.Body, string(p.columns), string(d.rules), d.Catalog.Bucket, flag(d.certain(p.Action.ID)))
-	if !d.certain(p.Action.ID) {
-		p.reach = CreateOnly
-	}
-
-	keepBack := func(gap lineage.Reason, subject string, withdraw bool) {
-		p.Verdict, p.Gap, p.subject, p.reach, p.withdrawn = NotPosted, gap, subject, Hold, withdraw
-	}
-	switch {
-	case p.IsScript() && (!d.wantsBucket() || !d.wantsProcesses()):
-		keepBack(lineage.ScriptNotAnalyzed, "", true)
-	case twin != "":
-		keepBack(lineage.AmbiguousTableName, twin, true)
-	case p.IsScript() && (d.Catalog.Bucket == "" || d.Catalog.Systems[""] == ""):
-		keepBack(lineage.ScriptNotAnalyzed, "", false)
-	case d.Catalog.Systems[d.Environment.Repository.Project] == "":
-		keepBack(lineage.ColumnsUnavailable, d.Environment.Repository.Project, false)
-	case unknown != "" && !p.IsScript():
-		keepBack(lineage.ColumnsUnavailable, unknown, false)
-	case d.Catalog.Bucket == "":
-		keepBack(lineage.QueryNotAnalyzed, "", false)
-	}
-}
-
-// Statements returns the plain statements of the bucket.
-func (d *Desired) Statements(postings []*Posting) *Set[api.Statement] {
-	set := newSet(d, func(s *api.Statement) string { return s.Name })
-	set.keyless = true
-	set.Key = func(s *api.Statement) Digest {
-		// The statements of a script may carry a copy of its properties.
-		if !set.Claimed(s) || s.Bucket.UUID != d.Catalog.Bucket || s.Routine.UUID != "" {
-			return ""
-		}
-		return Hash(s.Name)
-	}
-	set.Release = ifComplete(d, func(row *api.Statement) bool { return !d.protected(&row.Common) })
-	for _, p := range postings {
-		if p.IsScript() || p.withdrawn {
-			continue
-		}
-		set.Goals = append(set.Goals, Goal[api.Statement]{
-			Key: p.Key, Name: p.Name, Digest: p.Digest, Reach: p.reach,
-			Fits:  func(row *api.Statement) bool { return sameSQL(row.Text, p.Text()) },
-			Stale: func(row *api.Statement) bool { return d.analyzedOtherwise(&row.Common, p) },
-			Shape: func(row *api.Statement) error {
-				if row.UUID == "" {
-					row.Bucket, row.Name, row.Text = api.Ref{UUID: d.Catalog.Bucket}, p.Name, p.Text()
-					row.DefaultSchema = dataset(p.Action)
-				}
-				d.owner.claim(&row.Common, d.postingClaim(p))
-				return nil
-			},
-		})
+		set.add(goal)
 	}
 	return set
 }
 
-func (d *Desired) postingClaim(p *Posting) claim {
-	return claim{Actions: []string{p.Action.ID}, Columns: p.columns, Rules: d.rules}
+// bucket is both the kind and its one spec.
+type bucket struct {
+	basis[api.Bucket]
+	wanted  string
+	systems []string
 }
 
-// analyzedOtherwise reports whether a row was analyzed with other columns or rules than now hold.
-func (d *Desired) analyzedOtherwise(row *api.Common, p *Posting) bool {
-	mine, _ := d.owner.claimOn(row)
-	return p.Renewed || mine.Columns != p.columns || mine.Rules != d.rules
+func (*bucket) name(row *api.Bucket) string { return row.Name }
+
+func (b *bucket) key(row *api.Bucket) Digest {
+	if b.Claims(&row.Common) || b.wanted != "" && row.Name == b.wanted {
+		return BucketKey
+	}
+	return ""
 }
 
-// sameSQL ignores the white space around a text, which a server may trim.
-func sameSQL(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+func (b *bucket) withdraw(row *api.Bucket) removal {
+	b.owner.unclaim(&row.Common)
+	return removeIfUnused.when(b.owner.disposable(&row.Common))
+}
+
+func (b *bucket) apply(row *api.Bucket) Conflict {
+	if !b.owner.mayTake(&row.Common) {
+		if slices.ContainsFunc(claimsOn(&row.Common), b.inOtherRegion) {
+			return OtherRegion
+		}
+		return Taken
+	}
+	if !b.IsRegional(row) {
+		row.Name = b.wanted
+	}
+	var drop []string
+	if b.mayDelete() {
+		drop = uuids(row.Systems)
+	}
+	row.Systems, row.Strategy, row.RowFlows = withRefs(row.Systems, b.systems, drop), api.FieldStrategy, false
+	if !slices.Equal(slices.Sorted(slices.Values(row.Rules)), slices.Sorted(slices.Values(b.source.Rules))) {
+		row.Rules = b.source.Rules
+	}
+	b.owner.claim(&row.Common, claim{})
+	describe(&row.Common, "The SQL that Dataform runs in "+escape(b.owner.environment)+
+		". dflineage keeps this bucket, and rewrites its rules and Systems.")
+	return ""
+}
+
+// inOtherRegion reports the claim of an environment whose id differs from ours only in the location.
+func (b *bucket) inOtherRegion(c claim) bool {
+	e := b.source.Environment
+	return c.Environment != b.owner.environment && strings.HasPrefix(c.Environment, e.Repository.Project+"/") &&
+		strings.HasSuffix(c.Environment, "/"+e.Repository.Name+"/"+e.Name)
+}

@@ -18,161 +18,156 @@ type Source struct {
 	Environment dataform.Environment
 	// Lineage is empty for an environment that was deleted.
 	Lineage *lineage.Result
-	// Complete says that what Lineage lacks is truly gone.
-	Complete bool
+	// HasErrors says that compilation errors may hide actions, so that rows are only added.
+	HasErrors bool
+	// HoldDeletions says that what Lineage lacks is to stay for now.
+	HoldDeletions bool
 	// Rules are the pre-processing rules of a bucket.
 	Rules []string
 }
 
-// Desired is what Blindata should show of one environment.
-//
-// Rows point at each other by uuid, so the sets are asked for in turn, and the
-// caller enters in Catalog what each one came to.
+// Desired is what Blindata should show of one environment. It holds no id of the server's.
 type Desired struct {
-	Catalog Catalog
-	// Tables are the tables to catalog.
-	Tables []*Table
-
-	Source
+	source   Source
 	settings Settings
 	owner    owner
-	tables   map[string]*Table
+	tables   []*Table
+	byName   map[string]*Table
 	actions  map[string]*lineage.Action
 	projects []string
 	rules    Digest
 }
 
-// Catalog holds the uuids of the rows that others point at. What is missing is empty.
-type Catalog struct {
-	// Systems is keyed by project, and holds the process layer's under the empty one.
-	Systems       map[string]string
-	Bucket, Suite string
-}
-
-// Table is a table of the release, with what is known of it in the catalog.
+// Table is a table of the release.
 type Table struct {
 	*lineage.Table
 	Project, Dataset, Leaf string
+	// collides says that the release has another table with this dataset and name.
+	collides bool
+}
 
-	UUID string
-	// Layout is the digest of its columns. It is empty unless they are all in the catalog with their positions.
-	Layout Digest
-	// Twin says that another System of the bucket has a table of this dataset and name.
-	Twin bool
-	// Renewed says that this run created one of its columns, which no earlier analysis can have linked.
-	Renewed bool
-	// Fields holds the uuids of columns by [FieldKey], once they were read.
-	Fields map[Digest]string
+// Catalog is what a run has learned of Blindata: above all the uuids by which rows point at
+// each other. The maps about tables are keyed by the table's name. What is missing is empty.
+type Catalog struct {
+	// Systems is keyed by project, and holds the process layer's System under [ProcessLayer].
+	Systems  map[string]string
+	Entities map[string]string
+	// Collisions holds the tables whose dataset and name occur in another System of the bucket.
+	Collisions map[string]bool
+	// Fields holds the uuids of a table's columns by their names in lower case, once they were read.
+	Fields map[string]map[string]string
+	// Layouts holds a digest of each table whose columns are all there, with their positions.
+	Layouts map[string]Digest
+	// NewColumns holds the tables that have just gained a column, which no earlier analysis has linked.
+	NewColumns    map[string]bool
+	Bucket, Suite string
+	// Regional says that a repository of the same name in another region has the usual names.
+	Regional bool
+}
+
+// ProcessLayer stands for the System of repositories and actions where a project is expected.
+const ProcessLayer = ""
+
+// Field returns the uuid of a column, if the fields of its table were read and hold it.
+func (c Catalog) Field(column lineage.Column) string {
+	return c.Fields[column.Table][strings.ToLower(column.Column)]
+}
+
+// FieldsUnknown reports a table that is in the catalog and whose fields were not read yet.
+func (c Catalog) FieldsUnknown(table string) bool {
+	return c.Entities[table] != "" && c.Fields[table] == nil
 }
 
 // New returns the desired state of an environment.
 func New(source Source, settings Settings) *Desired {
 	d := &Desired{
-		Catalog: Catalog{Systems: map[string]string{}},
-		Source:  source, settings: settings,
+		source: source, settings: settings, rules: Hash(source.Rules...),
 		owner:   owner{source.Deployment, source.Environment.String()},
-		tables:  make(map[string]*Table, len(source.Lineage.Tables)),
+		byName:  make(map[string]*Table, len(source.Lineage.Tables)),
 		actions: make(map[string]*lineage.Action, len(source.Lineage.Actions)),
-		rules:   Hash(source.Rules...),
 	}
 	for i := range source.Lineage.Actions {
 		d.actions[source.Lineage.Actions[i].ID] = &source.Lineage.Actions[i]
 	}
-	byShortName := map[string]*Table{}
+	byShortName := map[[2]string]*Table{}
 	for i := range source.Lineage.Tables {
 		t := &Table{Table: &source.Lineage.Tables[i]}
 		t.Project, t.Dataset, t.Leaf = schema.SplitName(t.Name)
 		if t.Project == "" {
 			continue
 		}
-		if other := byShortName[t.Dataset+"."+t.Leaf]; other != nil {
-			t.Twin, other.Twin = true, true
+		short := [2]string{t.Dataset, t.Leaf}
+		if other := byShortName[short]; other != nil {
+			t.collides, other.collides = true, true
 		}
-		byShortName[t.Dataset+"."+t.Leaf], d.tables[t.Name] = t, t
-		d.Tables, d.projects = append(d.Tables, t), append(d.projects, t.Project)
+		byShortName[short], d.byName[t.Name] = t, t
+		d.tables, d.projects = append(d.tables, t), append(d.projects, t.Project)
 	}
 	for _, r := range d.storedRoutines() {
 		project, _, _ := schema.SplitName(r.Name)
 		d.projects = append(d.projects, project)
 	}
-	if d.wantsBucket() {
+	if d.WantsBucket() {
 		d.projects = append(d.projects, source.Environment.Repository.Project)
 	}
-	slices.Sort(d.projects)
-	d.projects = slices.Compact(d.projects)
+	d.projects = slices.Compact(slices.Sorted(slices.Values(d.projects)))
 	return d
 }
 
-// Table returns a table by its name, or nil.
-func (d *Desired) Table(name string) *Table { return d.tables[name] }
+// Tables returns the tables to catalog.
+func (d *Desired) Tables() []*Table { return d.tables }
 
-// Unread reports a catalogued table whose [Table.Fields] are not known yet.
-func (d *Desired) Unread(name string) bool { return d.catalogued(name) && d.tables[name].Fields == nil }
+// Table returns one of them by its name.
+func (d *Desired) Table(name string) *Table { return d.byName[name] }
 
-func (d *Desired) catalogued(name string) bool {
-	return d.tables[name] != nil && d.tables[name].UUID != ""
+// WantsBucket reports whether the environment should have a query bucket.
+func (d *Desired) WantsBucket() bool {
+	return len(d.actions) > 0 && d.settings.Capabilities.ColumnLineage && d.settings.FieldFlows != AnalysisOnly
 }
 
-func (d *Desired) live() bool { return len(d.actions) > 0 }
-
-func (d *Desired) wantsBucket() bool {
-	return d.live() && d.settings.Capabilities.ColumnLineage && d.settings.FieldFlows != AnalysisOnly
+func (d *Desired) wantsProcesses() bool {
+	return len(d.actions) > 0 && d.settings.Capabilities.ProcessLayer
 }
 
-func (d *Desired) wantsProcesses() bool { return d.live() && d.settings.Capabilities.ProcessLayer }
+func (d *Desired) mayDelete() bool { return !d.source.HasErrors && !d.source.HoldDeletions }
 
-// certain reports whether all that the named actions touch could be read.
+// certain reports whether what the named actions no longer show is truly gone.
 func (d *Desired) certain(actions ...string) bool {
-	return d.Complete && !slices.ContainsFunc(actions, func(id string) bool {
+	return d.mayDelete() && !slices.ContainsFunc(actions, func(id string) bool {
 		return d.actions[id] != nil && d.actions[id].Incomplete
 	})
 }
 
-// protected reports a row that we claim for an action that was not read completely.
+// protected reports a row that we claim for an action whose tables could not all be read.
 func (d *Desired) protected(row *api.Common) bool {
 	mine, _ := d.owner.claimOn(row)
 	return !d.certain(mine.Actions...)
 }
 
+// Claims reports whether the environment has a claim on a row.
+func (d *Desired) Claims(row *api.Common) bool { return d.owner.claims(row) }
+
 // ClaimedByOthers reports whether another environment has a claim on a row.
 func (d *Desired) ClaimedByOthers(row *api.Common) bool {
-	return slices.ContainsFunc(claimsOn(row), func(c claim) bool { return !d.owner.signed(c) })
+	return slices.ContainsFunc(claimsOn(row), func(c claim) bool { return c.owner() != d.owner })
 }
 
-// Exposed reports a row that a run may be writing which does not share our repository's lease.
-func (d *Desired) Exposed(row *api.Common) bool {
+// OutsideLease reports a row that may also be written by a run that does not take our repository's lease.
+func (d *Desired) OutsideLease(row *api.Common) bool {
 	return !d.owner.created(row) || slices.ContainsFunc(claimsOn(row), func(c claim) bool {
-		return c.Deployment != d.Deployment || path.Dir(c.Environment) != d.Environment.Repository.String()
+		return c.Deployment != d.owner.deployment || path.Dir(c.Environment) != d.repository()
 	})
 }
 
-// ifComplete returns a set's Release, or nil if nothing may be given up.
-func ifComplete[T any](d *Desired, release func(*T) bool) func(*T) bool {
-	if !d.Complete {
-		return nil
-	}
-	return release
-}
+func (d *Desired) repository() string { return d.source.Environment.Repository.String() }
 
-// newSet returns a set of rows that carry claims.
-func newSet[T any, P api.Row[T]](d *Desired, name func(*T) string) *Set[T] {
-	return &Set[T]{
-		Name: name, base: base[T, P],
-		Stake:   func(row *T) bool { return d.owner.stake(P(row).Base()) },
-		Claimed: func(row *T) bool { return slices.ContainsFunc(P(row).Base().Properties, d.owner.isClaim) },
-	}
-}
-
-// expand fills the placeholders of a pattern.
+// expand fills the placeholders of a pattern, and any more that are given with their values.
 func (d *Desired) expand(pattern string, more ...string) string {
-	e := d.Environment
+	e := d.source.Environment
 	return strings.NewReplacer(append(more,
 		projectID, e.Repository.Project, location, e.Repository.Location,
 		repository, e.Repository.Name, environment, e.Name)...).Replace(pattern)
 }
-
-// Scope returns the scope of our flows.
-func (d *Desired) Scope() string { return d.expand(d.settings.DataFlowScope) }
 
 // canonical returns the id that an action has in every environment.
 func (d *Desired) canonical(action string) string {
@@ -184,7 +179,11 @@ func (d *Desired) canonical(action string) string {
 
 // process returns the stable identity of an action.
 func (d *Desired) process(action string) string {
-	return "dataform:" + d.Environment.Repository.String() + ":" + d.canonical(action)
+	return "dataform:" + d.repository() + ":" + d.canonical(action)
+}
+
+func (d *Desired) disabled(action string) bool {
+	return d.actions[action] != nil && d.actions[action].Disabled
 }
 
 // withRefs returns refs with each of add, less each of drop that is not also added.
@@ -210,4 +209,12 @@ func uuids(refs []api.Ref) []string {
 		list[i] = ref.UUID
 	}
 	return list
+}
+
+// flag is a condition as part of a digest.
+func flag(on bool) string {
+	if on {
+		return "yes"
+	}
+	return ""
 }

@@ -11,33 +11,35 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-// FieldKey returns the key of a column, whose case BigQuery ignores.
-func FieldKey(entity, column string) Digest { return Hash(entity, strings.ToLower(column)) }
+// column is a column or a field of a record, as this environment sees it.
+type column struct {
+	name, typ, description string
+	position               int
+}
 
-// columns yields our claim on each column of a table. The table's own columns have
-// the positions that BigQuery, and so a crawl, gives them. Fields of records follow.
-func (d *Desired) columns(t *Table) iter.Seq[claim] {
-	return func(yield func(claim) bool) {
-		position, builds := 0, d.builds(t)
-		column := func(path string, f *schema.Field) bool {
-			c := claim{Builds: builds, Name: path, Type: f.Type, Description: f.Description}
+// columns yields each column of a table. The table's own columns have the positions
+// that BigQuery, and so a crawl, gives them. Fields of records follow.
+func (t *Table) columns() iter.Seq[column] {
+	return func(yield func(column) bool) {
+		position := 0
+		next := func(path string, f *schema.Field) bool {
+			c := column{name: path, typ: f.Type, description: f.Description}
 			if f.Mode == schema.Repeated && f.Type != "" {
-				c.Type = "ARRAY<" + f.Type + ">"
+				c.typ = "ARRAY<" + f.Type + ">"
 			}
-			position++
-			if !t.Partial {
-				c.Position = position
+			if position++; !t.Partial {
+				c.position = position
 			}
 			return yield(c)
 		}
 		for i := range t.Columns {
-			if !column(t.Columns[i].Name, &t.Columns[i]) {
+			if !next(t.Columns[i].Name, &t.Columns[i]) {
 				return
 			}
 		}
 		for _, record := range t.Columns {
 			for path, f := range schema.Walk(record.Fields) {
-				if !column(record.Name+"."+path, f) {
+				if !next(record.Name+"."+path, f) {
 					return
 				}
 			}
@@ -45,117 +47,19 @@ func (d *Desired) columns(t *Table) iter.Seq[claim] {
 	}
 }
 
-// FieldsDigest changes whenever [Desired.Fields] would give another set.
+// FieldsDigest changes whenever [Desired.Fields] would give other goals for a table.
 func (d *Desired) FieldsDigest(t *Table) Digest {
 	parts := []string{flag(d.knows(t)), flag(t.Partial), flag(d.builds(t))}
-	for c := range d.columns(t) {
-		parts = append(parts, c.Name, c.Type, c.Description)
+	for c := range t.columns() {
+		parts = append(parts, c.name, c.typ, c.description)
 	}
 	return Hash(parts...)
 }
 
-// Fields returns the columns of a catalogued table.
-//
-// A dropped column is deleted unless it is in use. If it stays, it loses our claim
-// and its position, so that Blindata's parser no longer takes it for part of SELECT *.
-func (d *Desired) Fields(t *Table, inUse func(uuid string) bool) *Set[api.Field] {
-	set := d.fieldSet(t.Name)
-	seen := map[Digest]bool{}
-	for c := range d.columns(t) {
-		key := FieldKey(t.UUID, c.Name)
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		column := &fieldGoal{d, t, c.Name, c.Type, c.Description, c.Position}
-		set.Goals = append(set.Goals, Goal[api.Field]{
-			Key: key, Name: t.Name + ":" + c.Name, Area: d.Catalog.Systems[t.Project], Shape: column.shape,
-		})
-	}
-	if d.knows(t) {
-		set.Release = func(row *api.Field) bool {
-			// A table that is known in part may well have the columns that it once had.
-			if mine, _ := d.owner.claimOn(&row.Common); t.Partial && mine.Position != 0 {
-				return false
-			}
-			if set.Claimed(row) {
-				d.leaveField(row)
-				if d.owner.abandoned(&row.Common) {
-					row.Position = nil
-				}
-			}
-			return d.owner.disposable(&row.Common) && !inUse(row.UUID)
-		}
-	}
-	return set
-}
-
-// fieldGoal is what a claim on a column needs. There is one for every column, so it is kept small.
-type fieldGoal struct {
-	d                      *Desired
-	table                  *Table
-	name, typ, description string
-	position               int
-}
-
-func (g *fieldGoal) shape(row *api.Field) error {
-	if row.UUID == "" {
-		row.Entity = api.Ref{UUID: g.table.UUID}
-	}
-	before, d := *row, g.d
-	c := claim{Builds: d.builds(g.table), Name: g.name, Type: g.typ, Position: g.position, Description: g.description}
-	d.share(&row.Common, c, d.knows(g.table) && !g.table.Partial, func(was, now claim) { showField(row, was, now) })
-
-	// A crawled column that lacks nothing is not worth a write.
-	shown := *row
-	shown.Properties = before.Properties
-	if property(&row.Common, createdBy) == "" && unclaimed(&before.Common) && reflect.DeepEqual(shown, before) {
-		*row = before
-	}
-	return nil
-}
-
-// FieldsOfGone returns the set that gives up the columns of a table which the release no longer has.
-func (d *Desired) FieldsOfGone(e *api.Entity, inUse func(uuid string) bool) *Set[api.Field] {
-	set := d.fieldSet(d.entityName(e))
-	set.Release = ifComplete(d, func(row *api.Field) bool {
-		d.leaveField(row)
-		return d.owner.disposable(&row.Common) && !inUse(row.UUID)
-	})
-	return set
-}
-
-func (d *Desired) fieldSet(table string) *Set[api.Field] {
-	set := newSet(d, func(f *api.Field) string { return table + ":" + f.Name })
-	set.Key = func(f *api.Field) Digest { return FieldKey(f.Entity.UUID, f.Name) }
-	return set
-}
-
-func (d *Desired) leaveField(row *api.Field) {
-	d.leave(&row.Common, func(was, now claim) { showField(row, was, now) })
-}
-
-func showField(row *api.Field, was, now claim) {
-	if property(&row.Common, createdBy) != "" {
-		row.Name = now.Name
-	}
-	show(&row.Common, &row.Type, was.Type, now.Type)
-	describe(&row.Common, now.Description)
-
-	if row.Position == nil || *row.Position != 0 || property(&row.Common, createdBy) != "" { // a crawl may count from 0
-		position := *cmp.Or(row.Position, new(int))
-		show(&row.Common, &position, was.Position, now.Position)
-		row.Position = &position
-		if position == 0 {
-			row.Position = nil
-		}
-	}
-}
-
-// Layout returns the value of [Table.Layout] for a table whose fields are as desired.
-// Where the release knows only part of the table, it counts those that a crawl, or
+// Layout returns the value of [Catalog.Layouts] for a table whose fields are as desired.
+// Where the release knows only part of the table, it counts the fields that a crawl, or
 // an earlier release, gave a position.
-func (d *Desired) Layout(t *Table, fields []*api.Field) Digest {
+func (t *Table) Layout(fields []*api.Field) Digest {
 	var names []string
 	if t.Partial || len(t.Columns) == 0 {
 		fields = slices.DeleteFunc(slices.Clone(fields), func(f *api.Field) bool { return f.Position == nil })
@@ -166,12 +70,99 @@ func (d *Desired) Layout(t *Table, fields []*api.Field) Digest {
 			names = append(names, strings.ToLower(f.Name))
 		}
 	} else {
-		for c := range d.columns(t) {
-			names = append(names, strings.ToLower(c.Name))
+		for c := range t.columns() {
+			names = append(names, strings.ToLower(c.name))
 		}
 	}
 	if len(names) == 0 {
 		return ""
 	}
 	return Hash(names...)
+}
+
+// Fields returns the columns of some catalogued tables. It also withdraws all
+// columns of the entities in gone, which the release no longer has.
+func (d *Desired) Fields(c Catalog, tables []*Table, gone []*api.Entity) *Set[api.Field] {
+	k := &fields{basis[api.Field]{d, c}, map[string]*Table{}, map[string]string{}}
+	set := newSet(d, k)
+	for _, e := range gone {
+		k.names[e.UUID] = (&entities{basis[api.Entity]{d, c}}).name(e)
+	}
+	for _, t := range tables {
+		uuid := c.Entities[t.Name]
+		k.tables[uuid], k.names[uuid] = t, t.Name
+		for col := range t.columns() {
+			set.add(&Goal[api.Field]{
+				Key: Hash(uuid, strings.ToLower(col.name)), Name: t.Name + ":" + col.name, Area: c.Systems[t.Project],
+				spec: &field{col, d, t, uuid},
+			})
+		}
+	}
+	return set
+}
+
+// fields holds tables, and the names of their entities and those that are gone, by the entity's uuid.
+type fields struct {
+	basis[api.Field]
+	tables map[string]*Table
+	names  map[string]string
+}
+
+// key ignores case, as BigQuery does.
+func (*fields) key(f *api.Field) Digest    { return Hash(f.Entity.UUID, strings.ToLower(f.Name)) }
+func (k *fields) name(f *api.Field) string { return k.names[f.Entity.UUID] + ":" + f.Name }
+
+// withdraw also takes the position off a dropped column that has to stay, so that
+// Blindata's parser no longer takes it for part of SELECT *.
+func (k *fields) withdraw(row *api.Field) removal {
+	t := k.tables[row.Entity.UUID]
+	mine, claimed := k.owner.claimOn(&row.Common)
+	// A table that is known in part may well have the columns that it once had.
+	if t != nil && (!k.knows(t) || t.Partial && mine.Position != 0) {
+		return keep
+	}
+	leave(k.owner, row, showField)
+	if t != nil && claimed && k.owner.abandoned(&row.Common) {
+		row.Position = nil
+	}
+	return removeIfUnused.when(k.owner.disposable(&row.Common))
+}
+
+type field struct {
+	column
+	d      *Desired
+	table  *Table
+	entity string
+}
+
+func (f *field) apply(row *api.Field) Conflict {
+	before, d := *row, f.d
+	row.Entity.UUID = f.entity
+	c := claim{Builds: d.builds(f.table), Name: f.name, Type: f.typ, Position: f.position, Description: f.description}
+	join(d.owner, row, c, d.knows(f.table) && !f.table.Partial, showField)
+
+	// A crawled column that lacks nothing is not worth a write for our claim alone.
+	shown := *row
+	shown.Properties = before.Properties
+	if crawled(&row.Common) && unclaimed(&before.Common) && reflect.DeepEqual(shown, before) {
+		*row = before
+	}
+	return ""
+}
+
+func showField(row *api.Field, before, after claim) {
+	if !crawled(&row.Common) {
+		row.Name = after.Name
+	}
+	setMember(&row.Common, &row.Type, before.Type, after.Type)
+	describe(&row.Common, after.Description)
+
+	if row.Position == nil || *row.Position != 0 || !crawled(&row.Common) { // a crawl may count from 0
+		position := *cmp.Or(row.Position, new(int))
+		setMember(&row.Common, &position, before.Position, after.Position)
+		row.Position = &position
+		if position == 0 {
+			row.Position = nil
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -15,133 +16,140 @@ import (
 // analysisOrigin marks the flows between columns that we found ourselves.
 const analysisOrigin = "dflineage analysis"
 
+// Scope returns the scope of our flows.
+func (d *Desired) Scope() string { return d.expand(d.settings.DataFlowScope) }
+
 // Flows returns the flows between tables, and the fills. The environments of a
 // repository share them. now dates the cleanup of orphans.
-func (d *Desired) Flows(j Judgement, fills []*Fill, now time.Time) *Set[api.Flow] {
-	scope, repo := d.Scope(), d.Environment.Repository.String()
-	set := newSet(d, func(f *api.Flow) string { return f.Name })
+func (d *Desired) Flows(c Catalog, outcomes Outcomes, fills []*Fill, now time.Time) *Set[api.Flow] {
+	k := &flows{basis[api.Flow]{d, c}, d.Scope(), now, map[string]bool{}}
+	set := newSet(d, k)
 	set.keyless = true
-
-	ours := func(f *api.Flow) Digest {
-		key, ok := strings.CutPrefix(property(&f.Common, keyed), repo+" ")
-		if !ok || !d.owner.created(&f.Common) {
-			return ""
-		}
-		return Digest(key)
+	for _, t := range d.tables {
+		k.targets[c.Entities[t.Name]] = d.builds(t)
 	}
-	orphan := func(f *api.Flow) bool {
-		changed, dated := f.Modified.Time()
-		return d.settings.DataFlowsDeletionEnabled && f.Scope == scope && dated &&
-			changed.Before(now.AddDate(0, 0, -d.settings.DaysFromLastUpdate)) &&
-			(d.owner.abandoned(&f.Common) || !Stamped(&f.Common))
-	}
-	kept := func(f *api.Flow) bool { return d.settings.KeepStaleFlows && f.ToField.UUID == "" }
-	set.Key = func(f *api.Flow) Digest {
-		if key := ours(f); key != "" || !orphan(f) {
-			return key
-		}
-		return Hash(f.UUID)
-	}
-	set.Stake = func(f *api.Flow) bool {
-		return orphan(f) || set.Claimed(f) || d.owner.abandoned(&f.Common) && !kept(f)
-	}
-	set.Release = ifComplete(d, func(f *api.Flow) bool {
-		if orphan(f) || d.protected(&f.Common) {
-			return orphan(f)
-		}
-		d.owner.unclaim(&f.Common)
-		describeFlow(f)
-		return unclaimed(&f.Common) && !kept(f)
-	})
-
-	targets := map[string]bool{}
-	for _, t := range d.Tables {
-		targets[t.UUID] = d.builds(t)
-	}
-	set.Shared = func(f *api.Flow) bool {
-		return targets[f.ToEntity.UUID] && ours(f) != "" && d.ClaimedByOthers(&f.Common)
-	}
-
-	seen := map[Digest]bool{}
-	want := func(g *flowGoal, open bool) {
-		if seen[g.key] {
-			return
-		}
-		seen[g.key] = true
-		goal := Goal[api.Flow]{Key: g.key, Name: g.from.String() + " -> " + g.to.String(), Reach: Hold}
-		if !open && d.catalogued(g.from.Table) && d.catalogued(g.to.Table) {
-			from, to, c := d.tables[g.from.Table], d.tables[g.to.Table], g.claim()
-			targets[to.UUID] = true
-			goal.Reach, goal.Shape, goal.Digest = Ensure, g.shape, Hash(c.String(), from.UUID, to.UUID)
-			if g.to.Column != "" {
-				goal.Needs = []string{from.Name, to.Name}
+	want := func(f *flow, pending bool) {
+		goal := &Goal[api.Flow]{Key: f.key, Name: f.name(), Policy: Leave, spec: f}
+		if from, to := c.Entities[f.from.Table], c.Entities[f.to.Table]; !pending && from != "" && to != "" {
+			k.targets[to] = true
+			goal.Policy, goal.Digest = Sync, Hash(f.claim().String(), from, to)
+			if f.to.Column != "" {
+				goal.Needs = []string{f.from.Table, f.to.Table}
 			}
 		}
-		set.Goals = append(set.Goals, goal)
+		set.add(goal)
 	}
-	for _, f := range d.Lineage.TableFlows {
-		want(&flowGoal{
-			d: d, scope: scope, key: Hash(f.From, f.To, d.canonical(f.Action)),
+	for _, f := range d.source.Lineage.TableFlows {
+		want(&flow{
+			k: k, key: Hash(f.From, f.To, d.canonical(f.Action)),
 			from: lineage.Column{Table: f.From}, to: lineage.Column{Table: f.To},
-			actions: []string{f.Action}, origin: string(f.Origin), worst: j.worst(f.Action),
+			actions: []string{f.Action}, origin: string(f.Origin), worst: outcomes.worst(f.Action),
 		}, false)
 	}
-	unjudged := &Posting{}
 	for _, f := range fills {
-		want(&flowGoal{
-			d: d, scope: scope,
-			key:  Hash(f.From.Table, strings.ToLower(f.From.Column), f.To.Table, strings.ToLower(f.To.Column)),
-			from: f.From, to: f.To, actions: f.Actions, origin: analysisOrigin, worst: unjudged,
-		}, f.Open)
+		want(&flow{
+			k: k, key: Hash(f.From.Table, strings.ToLower(f.From.Column), f.To.Table, strings.ToLower(f.To.Column)),
+			from: f.From, to: f.To, actions: f.Actions, origin: analysisOrigin, worst: noOutcome,
+		}, f.Pending)
 	}
 	return set
 }
 
-// flowGoal is a flow as one environment sees it.
-type flowGoal struct {
-	d        *Desired
-	scope    string
+type flows struct {
+	basis[api.Flow]
+	scope string
+	now   time.Time
+	// targets holds the uuids of the entities that the environment writes to.
+	targets map[string]bool
+}
+
+func (*flows) name(f *api.Flow) string { return f.Name }
+
+func (k *flows) key(f *api.Flow) Digest {
+	if key := k.stampedKey(f); key != "" || !k.orphan(f) {
+		return key
+	}
+	return Hash(f.UUID)
+}
+
+// stampedKey returns the key of a flow that an environment of our repository created.
+func (k *flows) stampedKey(f *api.Flow) Digest {
+	key, ok := strings.CutPrefix(property(&f.Common, keyProperty), k.repository()+" ")
+	if !ok || !k.owner.created(&f.Common) {
+		return ""
+	}
+	return Digest(key)
+}
+
+// orphan reports an old flow in our scope that no environment claims, if the settings ask for those to go.
+func (k *flows) orphan(f *api.Flow) bool {
+	if !k.settings.DataFlowsDeletionEnabled || f.Scope != k.scope {
+		return false
+	}
+	changed, dated := f.Modified.Time()
+	return dated && changed.Before(k.now.AddDate(0, 0, -k.settings.DaysFromLastUpdate)) &&
+		(k.owner.abandoned(&f.Common) || !Stamped(&f.Common))
+}
+
+// keptStale reports a table flow that the settings keep when no environment shows it.
+func (k *flows) keptStale(f *api.Flow) bool { return k.settings.KeepStaleFlows && f.ToField.UUID == "" }
+
+func (k *flows) owns(f *api.Flow) bool {
+	return k.orphan(f) || k.Claims(&f.Common) || k.owner.abandoned(&f.Common) && !k.keptStale(f)
+}
+
+func (k *flows) contested(f *api.Flow) bool {
+	return k.targets[f.ToEntity.UUID] && k.stampedKey(f) != "" && k.ClaimedByOthers(&f.Common)
+}
+
+func (k *flows) withdraw(f *api.Flow) removal {
+	if k.orphan(f) || k.protected(&f.Common) {
+		return remove.when(k.orphan(f))
+	}
+	k.owner.unclaim(&f.Common)
+	describeFlow(f)
+	return remove.when(unclaimed(&f.Common) && !k.keptStale(f))
+}
+
+// flow is a flow as this environment sees it.
+type flow struct {
+	k        *flows
 	key      Digest
 	from, to lineage.Column
 	actions  []string
 	origin   string
-	worst    *Posting
+	worst    *Outcome
 }
 
-func (g *flowGoal) claim() claim {
-	c := claim{Actions: g.actions, Origin: g.origin, Verdict: g.worst.Verdict, Gap: string(g.worst.Gap)}
+func (f *flow) name() string { return f.from.String() + " -> " + f.to.String() }
+
+func (f *flow) claim() *claim {
+	c := &claim{Actions: f.actions, Origin: f.origin, Verdict: f.worst.Verdict, Gap: string(f.worst.Gap)}
 	if c.Verdict == Planned { // a dry run expects success, or it would plan to rewrite the flow
 		c.Verdict = ColumnLineage
 	}
-	for _, action := range g.actions {
-		c.Processes = append(c.Processes, g.d.process(action))
+	for _, action := range f.actions {
+		c.Processes = append(c.Processes, f.k.process(action))
 	}
 	return c
 }
 
-func (g *flowGoal) shape(row *api.Flow) error {
-	d := g.d
+func (f *flow) apply(row *api.Flow) Conflict {
+	k := f.k
 	end := func(c lineage.Column) (system, entity, field api.Ref) {
-		t := d.tables[c.Table]
-		system.UUID, entity.UUID = d.Catalog.Systems[t.Project], t.UUID
-		if c.Column != "" {
-			field.UUID = d.FieldUUID(c)
-		}
-		return system, entity, field
+		return api.Ref{UUID: k.catalog.Systems[k.byName[c.Table].Project]},
+			api.Ref{UUID: k.catalog.Entities[c.Table]}, api.Ref{UUID: k.catalog.Field(c)}
 	}
-	row.FromSystem, row.FromEntity, row.FromField = end(g.from)
-	row.ToSystem, row.ToEntity, row.ToField = end(g.to)
-	if g.to.Column != "" && (row.FromField.UUID == "" || row.ToField.UUID == "") {
-		return ErrUnanchored
+	row.FromSystem, row.FromEntity, row.FromField = end(f.from)
+	row.ToSystem, row.ToEntity, row.ToField = end(f.to)
+	if f.to.Column != "" && (row.FromField.UUID == "" || row.ToField.UUID == "") {
+		return MissingColumn
 	}
-	if row.Name == "" {
-		row.Name = g.from.String() + " -> " + g.to.String()
-	}
-	row.Scope = g.scope
-	setProperty(&row.Common, keyed, d.Environment.Repository.String()+" "+string(g.key))
-	d.owner.claim(&row.Common, g.claim())
+	row.Name, row.Scope = cmp.Or(row.Name, f.name()), k.scope
+	setProperty(&row.Common, keyProperty, k.repository()+" "+string(f.key))
+	k.owner.claim(&row.Common, *f.claim())
 	describeFlow(row)
-	return nil
+	return ""
 }
 
 // describeFlow writes what the claims on a flow say, with the worst verdict among them.
@@ -163,7 +171,7 @@ func describeFlow(row *api.Flow) {
 	add := func(name string, values ...string) {
 		values = slices.Compact(slices.Sorted(slices.Values(values)))
 		for i, value := range values {
-			values[i] = plain(value)
+			values[i] = escape(value)
 		}
 		if text := strings.Join(values, ","); text != "" {
 			parts = append(parts, name+"="+text)
@@ -178,8 +186,8 @@ func describeFlow(row *api.Flow) {
 	describe(&row.Common, strings.Join(parts, "; "))
 }
 
-// plain percent-encodes what could end a name in a description, or be read there as HTML or Markdown.
-func plain(name string) string {
+// escape percent-encodes what could end a name in a description, or be read there as HTML or Markdown.
+func escape(name string) string {
 	var b strings.Builder
 	for _, r := range name {
 		if unicode.IsPrint(r) && !strings.ContainsRune("%;,=<>&[]*`\\\"", r) {

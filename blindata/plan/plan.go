@@ -1,9 +1,8 @@
 // Package plan decides what to write to Blindata. It makes no request and reads no clock.
 //
-// [Desired] turns a release into one [Set] of goals for each kind of row, and
-// [Set.Calculate] compares a set with observed rows. A step carries a function
-// rather than a new row, so that it can be applied to the row as it is at the
-// moment of writing, and what others wrote since survives.
+// [Desired] is what one environment should show, and never changes. Together with the ids
+// that the server has given so far (a [Catalog]), it yields a [Set] of goals for each kind
+// of row. [Set.Calculate] compares a set with the rows that were read, and returns a [Plan].
 //
 // Environments share tables, columns and flows. Each puts its own claim on a row
 // (stamp.go), and what the row shows is computed from all of its claims. So no
@@ -12,9 +11,6 @@ package plan
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -22,128 +18,76 @@ import (
 	"github.com/dflineage/dflineage/blindata/api"
 )
 
-// Digest is a short hash.
-type Digest string
-
-// Hash returns the digest of a list of texts.
-func Hash(parts ...string) Digest {
-	text := make([]byte, 0, 256)
-	for _, part := range parts {
-		text = append(append(text, part...), 0)
-	}
-	sum := sha256.Sum256(text)
-	return Digest(base64.RawURLEncoding.EncodeToString(sum[:9]))
+// Plan lists the steps that take some rows to their goals. Writes go in the order of its fields.
+type Plan[T any] struct {
+	Create, Update, Withdraw []Step[T]
+	// Unchanged rows need no write, and Conflicts are the goals that cannot be met.
+	Unchanged, Conflicts []Step[T]
 }
-
-// Why a goal cannot be met.
-var (
-	ErrTaken      = errors.New("belongs to someone else")
-	ErrAmbiguous  = errors.New("matches several rows")
-	ErrUnanchored = errors.New("points at a column that is not in the catalog")
-)
-
-// Goal is a row that should exist.
-type Goal[T any] struct {
-	Key  Digest
-	Name string
-	// Digest changes whenever Shape would do something else.
-	Digest Digest
-	Reach  Reach
-	// Area groups the goals that need the same right.
-	Area string
-	// Needs names the tables whose [Table.Fields] Shape reads.
-	Needs []string
-	// Shape makes a row what it should be. Given the zero row, it makes the one to create.
-	Shape func(*T) error
-	// Fits, if set, tells a row that can be kept from one that must be replaced.
-	Fits func(*T) bool
-	// Stale, if set, reports that Blindata must analyze the row again.
-	Stale func(*T) bool
-}
-
-// Reach is how far a goal may go.
-type Reach int
-
-// The reaches.
-const (
-	Ensure     Reach = iota // create or change the row
-	CreateOnly              // create the row if there is none
-	Hold                    // leave things as they are
-)
-
-// Set is the desired state of one kind of row.
-type Set[T any] struct {
-	Goals []Goal[T]
-	// Key returns the key of the goal that a row would meet. It is empty for a row
-	// that can be none of ours, whatever filter brought it.
-	Key  func(*T) Digest
-	Name func(*T) string
-	// Stake reports whether the row is ours to release.
-	Stake func(*T) bool
-	// Claimed reports whether the row bears our claim.
-	Claimed func(*T) bool
-	// Release gives up a row that has no goal, and reports whether it should then
-	// be deleted. While it is nil, nothing is given up or deleted.
-	Release func(*T) bool
-	// Shared, if set, reports a row by which others could write the ones that we do.
-	Shared func(*T) bool
-
-	// keyless rows can exist twice, and unique ones must not.
-	keyless, unique bool
-	base            func(*T) *api.Common
-}
-
-func base[T any, P api.Row[T]](row *T) *api.Common { return P(row).Base() }
-
-// Fate is what becomes of a row.
-type Fate int
-
-// The fates.
-const (
-	Keep Fate = iota
-	Write
-	Delete
-)
 
 // Step is the work on one row.
 type Step[T any] struct {
-	Key  Digest
-	Name string
-	// Goal is nil for a row that is given up.
-	Goal *Goal[T]
-	// Row is the observed row, or nil for one to create.
-	Row *T
-	// Reanalyze asks for Blindata's analysis of the row to be dropped first.
+	Verb    Verb
+	Purpose Purpose
+	Key     Digest
+	Name    string
+	// Old is the row as it was read, or nil for one to create. New is the row to write. For a
+	// deletion, New is the row without our claim, which is written if the row has to stay.
+	Old, New *T
+	// Reanalyze asks for Blindata's analysis of the row to be dropped before the write.
 	Reanalyze bool
-	// Surplus marks a row that another takes the place of, once that is written.
-	Surplus bool
-	// Err is why a refused goal cannot be met.
-	Err error
-
-	edit func(*T) (remove bool, err error)
+	// KeepIfEdited cancels a deletion if people have added members that a list does not show.
+	KeepIfEdited bool
+	// DeleteIfUnused marks a row that will be deleted once it is known that nothing points at it.
+	DeleteIfUnused bool
+	// Conflict is why the goal cannot be met.
+	Conflict Conflict
+	// Adopt holds the row's duplicates, whose claims it takes over.
+	Adopt []*T
 }
 
-// Revise returns what a row should become, and whether that takes a write.
-func (s *Step[T]) Revise(row T) (T, Fate, error) {
-	next := row // edits replace lists and never write into them
-	remove, err := s.edit(&next)
-	switch {
-	case err != nil:
-		return row, Keep, err
-	case remove:
-		return next, Delete, nil
-	case reflect.DeepEqual(row, next):
-		return row, Keep, nil
+// Kept returns what is left of a deletion whose row has to stay.
+func (s Step[T]) Kept() Step[T] {
+	s.Verb = Update
+	if slices.Equal(api.Base(s.Old).Properties, api.Base(s.New).Properties) {
+		s.Verb = None
 	}
-	return next, Write, nil
+	return s
 }
 
-// Plan is what it takes to get from observed rows to a set's goals. Its writes go in the order of its fields.
-type Plan[T any] struct {
-	Create, Update, Release []Step[T]
-	// Settled rows need nothing, and Refused goals cannot be met.
-	Settled, Refused []Step[T]
-}
+// Verb is the request that a step takes.
+type Verb string
+
+// The verbs.
+const (
+	None   Verb = ""
+	Create Verb = "create"
+	Update Verb = "update"
+	Delete Verb = "delete"
+)
+
+// Purpose is why a row has a step.
+type Purpose int
+
+// The purposes.
+const (
+	MeetGoal        Purpose = iota
+	RemoveUnwanted          // the environment no longer has the row
+	RemoveDuplicate         // another row meets the goal, and this one goes once that is written
+)
+
+// Conflict is why a goal cannot be met.
+type Conflict string
+
+// The conflicts.
+const (
+	Taken         Conflict = "belongs to someone else"
+	OtherRegion   Conflict = "belongs to a repository of the same name in another region"
+	Ambiguous     Conflict = "matches several rows"
+	MissingColumn Conflict = "points at a column that is not in the catalog"
+)
+
+func (c Conflict) Error() string { return string(c) }
 
 // Calculate plans for the keys that are due, or for all if due is nil. The rows
 // must include every one that has such a key.
@@ -155,95 +99,126 @@ func (s *Set[T]) Calculate(rows []*T, due func(Digest) bool) Plan[T] {
 		}
 	}
 	var p Plan[T]
-	for i := range s.Goals {
-		if goal := &s.Goals[i]; goal.Reach != Hold && (due == nil || due(goal.Key)) {
-			s.meet(&p, goal, byKey[goal.Key])
+	for _, goal := range s.Goals {
+		if goal.Policy != Leave && (due == nil || due(goal.Key)) {
+			s.planGoal(&p, goal, byKey[goal.Key])
 		}
-	}
-	for i := range s.Goals {
-		delete(byKey, s.Goals[i].Key)
+		delete(byKey, goal.Key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		for _, row := range byKey[key] {
-			s.release(&p, Step[T]{Key: key, Row: row})
-		}
+		s.planRemovals(&p, key, byKey[key], RemoveUnwanted)
 	}
 	return p
 }
 
-// Meets reports whether a row, were it the only one with its key, would need nothing.
+// Meets reports whether a row, were it the only one with its key, would need no write.
 func (s *Set[T]) Meets(goal *Goal[T], row *T) bool {
 	var p Plan[T]
-	if goal.Reach != Hold {
-		s.meet(&p, goal, []*T{row})
-	}
-	return len(p.Settled) > 0
+	s.planGoal(&p, goal, []*T{row})
+	return len(p.Unchanged) > 0
 }
 
-func (s *Set[T]) meet(p *Plan[T], goal *Goal[T], rows []*T) {
-	step := Step[T]{Key: goal.Key, Name: goal.Name, Goal: goal}
+func (s *Set[T]) planGoal(p *Plan[T], goal *Goal[T], rows []*T) {
+	row, duplicates := s.choose(goal, rows)
+	step := Step[T]{Key: goal.Key, Name: goal.Name}
+	if s.keyless {
+		step.Adopt = duplicates
+	}
+	step = s.Revise(step, row)
 	if s.unique && len(rows) > 1 {
-		step.Err = ErrAmbiguous
-		p.Refused = append(p.Refused, step)
-		return
+		step.Conflict = Ambiguous
 	}
-	row, surplus := s.choose(goal, rows)
-	step.Row = row
-	step.edit = func(row *T) (bool, error) {
-		if s.keyless {
-			for _, duplicate := range surplus {
-				adoptClaims(s.base(row), s.base(duplicate))
-			}
-		}
-		return false, goal.Shape(row)
+	if sql, ok := goal.spec.(analyzed[T]); ok && row != nil {
+		step.Reanalyze = sql.needsAnalysis(row)
 	}
-	if row == nil {
-		row = new(T)
-	}
-	_, fate, err := step.Revise(*row)
-	step.Reanalyze = step.Row != nil && goal.Stale != nil && goal.Stale(row)
 	switch {
-	case goal.Reach == CreateOnly && len(rows) > 0 && err == nil:
-		step.Row = rows[0]
-		p.Settled = append(p.Settled, step)
+	case step.Conflict != "":
+		p.Conflicts = append(p.Conflicts, step)
 		return
-	case err != nil:
-		step.Err = err
-		p.Refused = append(p.Refused, step)
+	case goal.Policy == CreateOnly && len(rows) > 0:
+		p.Unchanged = append(p.Unchanged, Step[T]{Key: goal.Key, Name: goal.Name, Old: rows[0], New: rows[0]})
 		return
-	case step.Row == nil:
+	case step.Verb == Create:
 		p.Create = append(p.Create, step)
-	case fate == Write || step.Reanalyze:
+	case step.Verb == Update || step.Reanalyze:
 		p.Update = append(p.Update, step)
 	default:
-		p.Settled = append(p.Settled, step)
+		p.Unchanged = append(p.Unchanged, step)
 	}
-	for _, row := range surplus {
-		s.release(p, Step[T]{Key: goal.Key, Row: row, Surplus: true})
-	}
+	s.planRemovals(p, goal.Key, duplicates, RemoveDuplicate)
 }
 
 // choose picks the row that meets a goal. Every run picks the same: first one that
 // is ours, then one that people have written on.
-func (s *Set[T]) choose(goal *Goal[T], rows []*T) (chosen *T, surplus []*T) {
+func (s *Set[T]) choose(goal *Goal[T], rows []*T) (chosen *T, duplicates []*T) {
 	slices.SortFunc(rows, func(a, b *T) int {
 		return cmp.Or(
-			first(s.Stake(a), s.Stake(b)),
-			first(annotated(s.base(a)), annotated(s.base(b))),
-			cmp.Compare(s.base(a).UUID, s.base(b).UUID))
+			trueFirst(s.Owns(a), s.Owns(b)),
+			trueFirst(annotated(api.Base(a)), annotated(api.Base(b))),
+			cmp.Compare(api.Base(a).UUID, api.Base(b).UUID))
 	})
+	fixed, isFixed := goal.spec.(unchangeable[T])
 	for _, row := range rows {
-		if chosen == nil && (goal.Fits == nil || goal.Fits(row)) {
+		if chosen == nil && (!isFixed || fixed.matches(row)) {
 			chosen = row
 		} else {
-			surplus = append(surplus, row)
+			duplicates = append(duplicates, row)
 		}
 	}
-	return chosen, surplus
+	return chosen, duplicates
 }
 
-// first orders true before false.
-func first(a, b bool) int {
+func (s *Set[T]) planRemovals(p *Plan[T], key Digest, rows []*T, purpose Purpose) {
+	if !s.Withdraws() {
+		return
+	}
+	for _, row := range rows {
+		if step := s.Revise(Step[T]{Purpose: purpose, Key: key, Name: s.kind.name(row)}, row); step.Verb != None {
+			p.Withdraw = append(p.Withdraw, step)
+		} else if purpose == RemoveUnwanted {
+			p.Unchanged = append(p.Unchanged, step)
+		}
+	}
+}
+
+// Revise returns the step as it applies to a given state of its row, which is nil if there
+// is none. A row is read again just before it is written, so that what others wrote survives.
+func (s *Set[T]) Revise(step Step[T], row *T) Step[T] {
+	next := new(T)
+	if row != nil {
+		*next = *row // a shallow copy is enough: edits replace lists, and never write into them
+	}
+	how := keep
+	switch {
+	case step.Purpose == MeetGoal:
+		for _, duplicate := range step.Adopt {
+			adoptClaims(api.Base(next), api.Base(duplicate))
+		}
+		step.Conflict = s.Goal(step.Key).spec.apply(next)
+	case s.Key(row) != step.Key: // it has become something else since it was planned
+	case step.Purpose == RemoveDuplicate && s.keyless:
+		how = remove
+	case s.Owns(row):
+		how = s.kind.withdraw(next)
+	}
+	step.Old, step.New, step.Verb = row, next, Update
+	step.KeepIfEdited = how == removeIfUnedited || how == removeIfUnused
+	step.DeleteIfUnused = how == removeIfUnused && !s.unused[api.Base(row).UUID]
+	switch {
+	case step.Conflict != "":
+		step.Verb = None
+	case row == nil:
+		step.Verb = Create
+	case how != keep && !step.DeleteIfUnused:
+		step.Verb, step.Reanalyze = Delete, how == resetAndRemove
+	case reflect.DeepEqual(row, next):
+		step.Verb, step.New = None, row
+	}
+	return step
+}
+
+// trueFirst orders true before false.
+func trueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0
@@ -251,20 +226,4 @@ func first(a, b bool) int {
 		return -1
 	}
 	return 1
-}
-
-func (s *Set[T]) release(p *Plan[T], step Step[T]) {
-	if s.Release == nil {
-		return
-	}
-	key, duplicate := step.Key, step.Surplus && s.keyless
-	step.Name = s.Name(step.Row)
-	step.edit = func(row *T) (bool, error) {
-		return s.Key(row) == key && (duplicate || s.Stake(row) && s.Release(row)), nil
-	}
-	if _, fate, _ := step.Revise(*step.Row); fate != Keep {
-		p.Release = append(p.Release, step)
-	} else if !step.Surplus {
-		p.Settled = append(p.Settled, step)
-	}
 }

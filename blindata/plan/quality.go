@@ -22,47 +22,11 @@ func code(text string) string {
 	return safe
 }
 
-func (d *Desired) hasCheck(a *lineage.Action) bool {
+func (d *Desired) hasCheck(a lineage.Action) bool {
 	return a.Kind == dataform.Assertion && !a.Disabled && d.settings.Capabilities.QualityChecks
 }
 
-func (d *Desired) assertions() []*lineage.Action {
-	var list []*lineage.Action
-	for i := range d.Lineage.Actions {
-		if a := &d.Lineage.Actions[i]; d.hasCheck(a) {
-			list = append(list, a)
-		}
-	}
-	return list
-}
-
-// Suite returns the environment's quality suite, which is its only goal. One with
-// that code is used whoever made it, since creating one takes an administrator.
-func (d *Desired) Suite() *Set[api.Suite] {
-	want := api.Suite{Code: code(d.expand(d.settings.QualitySuitePattern)), Published: true}
-	want.Name = want.Code
-	set := newSet(d, func(s *api.Suite) string { return s.Code })
-	set.Key = func(s *api.Suite) Digest { return Hash(s.Code) }
-	set.Stake = func(*api.Suite) bool { return false }
-	set.Goals = []Goal[api.Suite]{{
-		Key: set.Key(&want), Name: want.Code, Digest: set.Key(&want),
-		Shape: func(row *api.Suite) error {
-			if row.UUID == "" {
-				*row = want
-				d.owner.markIfNew(&row.Common)
-				describe(&row.Common, "The Dataform assertions of "+plain(d.owner.environment)+".")
-			}
-			return nil
-		},
-	}}
-	if len(d.assertions()) == 0 {
-		set.Goals[0].Reach = Hold
-	}
-	return set
-}
-
-// CheckKey returns the key of an assertion's check.
-func (d *Desired) CheckKey(action string) Digest {
+func (d *Desired) checkKey(action string) Digest {
 	return Hash(d.owner.environment, d.canonical(action))
 }
 
@@ -70,104 +34,142 @@ func (d *Desired) checkCode(action string) string {
 	return code(d.expand(d.settings.CheckCodePattern, assertion, d.canonical(action)))
 }
 
-// Checks returns a quality check for each assertion, named by the assertion's id.
-// One whose assertion has gone is disabled and not deleted, so that its results stay.
-func (d *Desired) Checks() *Set[api.Check] {
-	byCode := map[string]Digest{}
-	set := newSet(d, func(c *api.Check) string { return c.Code })
-	set.Key = func(c *api.Check) Digest {
-		if key := property(&c.Common, keyed); key != "" && d.owner.stake(&c.Common) {
-			return Digest(key)
-		}
-		return byCode[c.Code]
+// Suite returns the environment's quality suite, which is its only goal. One with
+// that code is used whoever made it, since creating one takes an administrator.
+func (d *Desired) Suite() *Set[api.Suite] {
+	name := code(d.expand(d.settings.QualitySuitePattern))
+	suite := api.Suite{Code: name, Name: name, Published: true}
+	setProperty(&suite.Common, creatorProperty, d.owner.deployment)
+	describe(&suite.Common, "The Dataform assertions of "+escape(d.owner.environment)+".")
+	goal := &Goal[api.Suite]{Key: Hash(name), Name: name, Digest: Hash(name), spec: anyRow[api.Suite]{suite}}
+	if !slices.ContainsFunc(d.source.Lineage.Actions, d.hasCheck) {
+		goal.Policy = Leave
 	}
-	set.Stake = set.Claimed
-	set.Release = ifComplete(d, func(row *api.Check) bool {
-		mine, _ := d.owner.claimOn(&row.Common)
-		row.Entities, row.Fields = withRefs(row.Entities, nil, mine.Links), withRefs(row.Fields, nil, mine.Links)
-		row.Enabled = false
-		d.owner.unclaim(&row.Common)
-		return false
-	})
-	for _, a := range d.assertions() {
-		goal := d.check(a)
-		byCode[d.checkCode(a.ID)], set.Goals = goal.Key, append(set.Goals, goal)
+	set := newSet(d, &suites{})
+	set.addsOnly = true
+	set.add(goal)
+	return set
+}
+
+type suites struct{ basis[api.Suite] }
+
+func (*suites) key(s *api.Suite) Digest  { return Hash(s.Code) }
+func (*suites) name(s *api.Suite) string { return s.Code }
+func (*suites) owns(*api.Suite) bool     { return false }
+
+// Checks returns a quality check for each assertion, named by the assertion's id.
+func (d *Desired) Checks(c Catalog) *Set[api.Check] {
+	k := &checks{basis[api.Check]{d, c}, map[string]Digest{}}
+	set := newSet(d, k)
+	for i, a := range d.source.Lineage.Actions {
+		if d.hasCheck(a) {
+			goal := k.goal(&d.source.Lineage.Actions[i])
+			k.byCode[d.checkCode(a.ID)] = goal.Key
+			set.add(goal)
+		}
 	}
 	return set
 }
 
-func (d *Desired) check(a *lineage.Action) Goal[api.Check] {
-	goal := Goal[api.Check]{Key: d.CheckKey(a.ID), Name: a.ID}
-	var entities []string
-	parts := []string{a.ID, a.Description, d.Catalog.Suite, flag(d.certain(a.ID))}
+type checks struct {
+	basis[api.Check]
+	byCode map[string]Digest
+}
+
+func (*checks) name(c *api.Check) string { return c.Code }
+func (k *checks) owns(c *api.Check) bool { return k.Claims(&c.Common) }
+
+func (k *checks) key(c *api.Check) Digest {
+	if key := property(&c.Common, keyProperty); key != "" && k.owner.owns(&c.Common) {
+		return Digest(key)
+	}
+	return k.byCode[c.Code]
+}
+
+// withdraw disables a check rather than delete it, so that its results stay.
+func (k *checks) withdraw(row *api.Check) removal {
+	mine, _ := k.owner.claimOn(&row.Common)
+	row.Entities, row.Fields = withRefs(row.Entities, nil, mine.Links), withRefs(row.Fields, nil, mine.Links)
+	row.Enabled = false
+	k.owner.unclaim(&row.Common)
+	return keep
+}
+
+func (k *checks) goal(a *lineage.Action) *Goal[api.Check] {
+	c := &check{k: k, assertion: a}
+	goal := &Goal[api.Check]{Key: k.checkKey(a.ID), Name: a.ID, spec: c}
+	parts := []string{a.ID, a.Description, k.catalog.Suite, flag(k.certain(a.ID))}
 	for _, name := range a.Reads {
-		if d.catalogued(name) {
-			t := d.tables[name]
-			entities, parts = append(entities, t.UUID), append(parts, t.UUID, string(t.Layout))
+		if uuid := k.catalog.Entities[name]; uuid != "" {
+			c.entities, parts = append(c.entities, uuid), append(parts, uuid, string(k.catalog.Layouts[name]))
 		}
 	}
-	for _, c := range a.Checks {
-		parts = append(parts, c.String())
-		if d.catalogued(c.Table) && !slices.Contains(goal.Needs, c.Table) {
-			goal.Needs = append(goal.Needs, c.Table)
+	for _, column := range a.Checks {
+		parts = append(parts, column.String())
+		if k.catalog.Entities[column.Table] != "" && !slices.Contains(goal.Needs, column.Table) {
+			goal.Needs = append(goal.Needs, column.Table)
 		}
 	}
 	goal.Digest = Hash(parts...)
-	if d.Catalog.Suite == "" {
-		goal.Reach = Hold
-	}
-	goal.Shape = func(row *api.Check) error {
-		if !d.owner.mayTake(&row.Common) {
-			return ErrTaken
-		}
-		if slices.ContainsFunc(goal.Needs, d.Unread) {
-			return ErrUnanchored
-		}
-		if row.UUID == "" {
-			// A result is all or nothing. People may tune these later.
-			row.ScoreStrategy, row.WarningThreshold, row.SuccessThreshold = api.PercentageScore, 99, 100
-			row.Entities, row.Fields = []api.Ref{}, []api.Ref{}
-		}
-		var fields []string
-		for _, c := range a.Checks {
-			if uuid := d.FieldUUID(c); uuid != "" {
-				fields = append(fields, uuid)
-			}
-		}
-		mine, claimed := d.owner.claimOn(&row.Common)
-		links, drop := slices.Concat(entities, fields), mine.Links
-		if !d.certain(a.ID) {
-			drop = nil
-			links = uuids(withRefs(withRefs(nil, mine.Links, nil), links, nil))
-		}
-		row.Code, row.Name, row.Suite.UUID = d.checkCode(a.ID), a.ID, d.Catalog.Suite
-		row.Entities, row.Fields = withRefs(row.Entities, entities, drop), withRefs(row.Fields, fields, drop)
-		row.Enabled = row.Enabled || !claimed
-		setProperty(&row.Common, keyed, string(goal.Key))
-		d.owner.claim(&row.Common, claim{Links: links})
-		describe(&row.Common, a.Description)
-		return nil
+	if k.catalog.Suite == "" {
+		goal.Policy = Leave
 	}
 	return goal
 }
 
+type check struct {
+	k         *checks
+	assertion *lineage.Action
+	entities  []string
+}
+
+func (c *check) apply(row *api.Check) Conflict {
+	k, a := c.k, c.assertion
+	if !k.owner.mayTake(&row.Common) {
+		return Taken
+	}
+	var fields []string
+	for _, column := range a.Checks {
+		if k.catalog.FieldsUnknown(column.Table) {
+			return MissingColumn
+		}
+		if uuid := k.catalog.Field(column); uuid != "" {
+			fields = append(fields, uuid)
+		}
+	}
+	if row.UUID == "" {
+		// A result is all or nothing. People may tune these later.
+		row.ScoreStrategy, row.WarningThreshold, row.SuccessThreshold = api.PercentageScore, 99, 100
+		row.Entities, row.Fields = []api.Ref{}, []api.Ref{}
+	}
+	mine, claimed := k.owner.claimOn(&row.Common)
+	links, drop := slices.Concat(c.entities, fields), mine.Links
+	if !k.certain(a.ID) {
+		links, drop = uuids(withRefs(nil, slices.Concat(mine.Links, links), nil)), nil
+	}
+	row.Code, row.Name, row.Suite.UUID = k.checkCode(a.ID), a.ID, k.catalog.Suite
+	row.Entities, row.Fields = withRefs(row.Entities, c.entities, drop), withRefs(row.Fields, fields, drop)
+	row.Enabled = row.Enabled || !claimed // a person may disable a check that we keep
+	setProperty(&row.Common, keyProperty, string(k.checkKey(a.ID)))
+	k.owner.claim(&row.Common, claim{Links: links})
+	describe(&row.Common, a.Description)
+	return ""
+}
+
 // Results returns the results of an invocation by the key of their check. Dataform
 // gives only a state, so each is 0 or 1 failures out of 1.
-func (d *Desired) Results(run dataform.Invocation) map[Digest]api.Result {
+func (d *Desired) Results(invocation dataform.Invocation) map[Digest]api.Result {
 	results := map[Digest]api.Result{}
-	for _, e := range run.Actions {
+	for _, e := range invocation.Actions {
 		a := d.actions[e.Target.String()]
-		if a == nil || !d.hasCheck(a) {
+		if a == nil || !d.hasCheck(*a) || e.State != dataform.Succeeded && e.State != dataform.Failed {
 			continue
 		}
-		result := api.Result{Code: d.checkCode(a.ID), Total: 1, Start: cmp.Or(e.Start, run.Start)}
-		switch e.State {
-		case dataform.Failed:
+		result := api.Result{Code: d.checkCode(a.ID), Total: 1, Start: cmp.Or(e.Start, invocation.Start)}
+		if e.State == dataform.Failed {
 			result.Failures = 1
-			fallthrough
-		case dataform.Succeeded:
-			results[d.CheckKey(a.ID)] = result
 		}
+		results[d.checkKey(a.ID)] = result
 	}
 	return results
 }

@@ -9,114 +9,131 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-func routineKey(r *api.Routine) Digest { return Hash(r.System.UUID, r.Catalog, r.Schema, r.Name) }
-
-func dataset(a *lineage.Action) string {
-	_, dataset, _ := schema.SplitName(a.ID)
-	return dataset
-}
-
-// scriptPlace returns the members that identify a script's routine.
-func (d *Desired) scriptPlace(p *Posting) *api.Routine {
-	project, dataset, _ := schema.SplitName(p.Action.ID)
-	return &api.Routine{
-		System:  api.Ref{UUID: d.Catalog.Systems[""]},
-		Catalog: d.Environment.Repository.Project + "." + d.Environment.Repository.Name,
-		Schema:  dataset,
-		Name:    strings.TrimPrefix(p.Name, project+".") + "@" + d.Environment.Name,
-		Type:    api.ScriptRoutine,
-	}
-}
+// Analyses tells whether a script that is still pending was sent for analysis a short while ago.
+type Analyses interface{ UnderWay(script Digest) bool }
 
 // Routines returns the scripts, which belong to one environment, and the stored
-// procedures and functions, which environments share. underWay tells whether a
-// script that is still pending was sent for analysis a short while ago.
-func (d *Desired) Routines(postings []*Posting, underWay func(key Digest) bool) *Set[api.Routine] {
-	set := newSet(d, func(r *api.Routine) string { return r.Catalog + "." + r.Schema + "." + r.Name })
-	set.Key = routineKey
-	set.Release = ifComplete(d, func(row *api.Routine) bool {
-		if d.protected(&row.Common) {
-			return false
-		}
-		d.leave(&row.Common, func(_, _ claim) {})
-		// A script must go even with a note on it, or its flows would stay.
-		return d.owner.disposable(&row.Common) || row.Type == api.ScriptRoutine && d.owner.abandoned(&row.Common)
-	})
-	seen := map[Digest]bool{}
-	add := func(goal Goal[api.Routine]) {
-		if !seen[goal.Key] {
-			seen[goal.Key], set.Goals = true, append(set.Goals, goal)
-		}
-	}
-	for _, p := range postings {
-		if p.IsScript() && !p.withdrawn {
-			add(d.script(p, underWay))
+// procedures and functions, which environments share.
+func (d *Desired) Routines(c Catalog, submissions []*Submission, analyses Analyses) *Set[api.Routine] {
+	k := &routines{basis[api.Routine]{d, c}, analyses}
+	set := newSet(d, k)
+	for _, s := range submissions {
+		if s.IsScript() && !s.unwanted {
+			initial := d.scriptRoutine(c, s)
+			set.add(&Goal[api.Routine]{
+				Key: s.Key, Name: initial.Name, Digest: s.digest, Policy: s.policy, Area: initial.System.UUID,
+				spec: &script{k, s, initial},
+			})
 		}
 	}
 	for _, r := range d.storedRoutines() {
-		add(d.storedRoutine(r))
+		initial := &api.Routine{Type: api.FunctionRoutine, Definition: r.Definition}
+		initial.Catalog, initial.Schema, initial.Name = schema.SplitName(r.Name)
+		initial.System.UUID = c.Systems[initial.Catalog]
+		if r.Kind == schema.Procedure {
+			initial.Type = api.ProcedureRoutine
+		}
+		goal := &Goal[api.Routine]{
+			Key: routineKey(initial), Name: r.Name, Digest: Hash(r.Action, initial.Type, r.Definition),
+			Area: initial.System.UUID, spec: &storedRoutine{d.owner, r.Action, initial},
+		}
+		if initial.System.UUID == "" {
+			goal.Policy = Leave
+		}
+		set.add(goal)
 	}
 	return set
 }
 
-func (d *Desired) script(p *Posting, underWay func(Digest) bool) Goal[api.Routine] {
-	place, c := d.scriptPlace(p), d.postingClaim(p)
-	c.Links = []string{d.Catalog.Bucket}
-	stale := func(row *api.Routine) bool {
-		mine, _ := d.owner.claimOn(&row.Common)
-		return !sameSQL(row.Definition, p.Text()) || d.analyzedOtherwise(&row.Common, p) ||
-			!slices.Equal(mine.Links, c.Links) || row.Status == api.Pending && !underWay(p.Key)
+func routineKey(r *api.Routine) Digest { return Hash(r.System.UUID, r.Catalog, r.Schema, r.Name) }
+
+// scriptRoutine returns the members that identify a script's routine.
+func (d *Desired) scriptRoutine(c Catalog, s *Submission) *api.Routine {
+	project, dataset, _ := schema.SplitName(s.Action.ID)
+	e := d.source.Environment
+	catalog := e.Repository.Project + "." + e.Repository.Name
+	if c.Regional {
+		catalog = e.Repository.Project + "." + e.Repository.Location + "." + e.Repository.Name
 	}
-	return Goal[api.Routine]{
-		Key: p.Key, Name: place.Name, Digest: p.Digest, Reach: p.reach, Area: place.System.UUID, Stale: stale,
-		Shape: func(row *api.Routine) error {
-			if !d.owner.mayTake(&row.Common) {
-				return ErrTaken
-			}
-			if row.UUID == "" {
-				*row = *place
-			}
-			if !sameSQL(row.Definition, p.Text()) {
-				row.Definition = p.Text()
-			}
-			d.owner.claim(&row.Common, c)
-			return nil
-		},
+	return &api.Routine{
+		System: api.Ref{UUID: c.Systems[ProcessLayer]}, Catalog: catalog, Schema: dataset,
+		Name: strings.TrimPrefix(s.Name, project+".") + "@" + e.Name, Type: api.ScriptRoutine,
 	}
 }
 
 // storedRoutines returns the procedures and functions that enabled actions create.
 func (d *Desired) storedRoutines() []lineage.Routine {
-	return slices.DeleteFunc(slices.Clone(d.Lineage.Routines), func(r lineage.Routine) bool {
+	return slices.DeleteFunc(slices.Clone(d.source.Lineage.Routines), func(r lineage.Routine) bool {
 		project, _, _ := schema.SplitName(r.Name)
-		return project == "" || d.actions[r.Action] != nil && d.actions[r.Action].Disabled
+		return project == "" || d.disabled(r.Action)
 	})
 }
 
-func (d *Desired) storedRoutine(r lineage.Routine) Goal[api.Routine] {
-	place := &api.Routine{Type: api.FunctionRoutine}
-	place.Catalog, place.Schema, place.Name = schema.SplitName(r.Name)
-	place.System.UUID = d.Catalog.Systems[place.Catalog]
-	if r.Kind == schema.Procedure {
-		place.Type = api.ProcedureRoutine
+type routines struct {
+	basis[api.Routine]
+	analyses Analyses
+}
+
+func (*routines) key(r *api.Routine) Digest  { return routineKey(r) }
+func (*routines) name(r *api.Routine) string { return r.Catalog + "." + r.Schema + "." + r.Name }
+
+func (k *routines) withdraw(row *api.Routine) removal {
+	if k.protected(&row.Common) {
+		return keep
 	}
-	goal := Goal[api.Routine]{
-		Key: routineKey(place), Name: r.Name, Digest: Hash(r.Action, place.Type, r.Definition), Area: place.System.UUID,
-		Shape: func(row *api.Routine) error {
-			if row.UUID == "" {
-				*row = *place
-			} else if property(&row.Common, createdBy) == "" {
-				return nil // a crawl keeps it
-			}
-			d.owner.claim(&row.Common, claim{Actions: []string{r.Action}})
-			if d.owner.signed(claimsOn(&row.Common)[0]) && !sameSQL(row.Definition, r.Definition) {
-				row.Type, row.Definition = place.Type, r.Definition
-			}
-			return nil
-		},
+	k.owner.unclaim(&row.Common)
+	if row.Type == api.ScriptRoutine {
+		// A script goes even with a note on it, or its flows would stay. Deleting it is not known to take them.
+		return resetAndRemove.when(k.owner.abandoned(&row.Common))
 	}
-	if place.System.UUID == "" {
-		goal.Reach = Hold
+	return removeIfUnedited.when(k.owner.disposable(&row.Common))
+}
+
+type script struct {
+	k       *routines
+	sql     *Submission
+	initial *api.Routine
+}
+
+func (s *script) needsAnalysis(row *api.Routine) bool {
+	mine, _ := s.k.owner.claimOn(&row.Common)
+	return !sameSQL(row.Definition, s.sql.Text()) || s.k.analysisOutdated(&row.Common, s.sql) ||
+		!slices.Equal(mine.Links, []string{s.k.catalog.Bucket}) ||
+		row.Status == api.Pending && !s.k.analyses.UnderWay(s.sql.Key)
+}
+
+func (s *script) apply(row *api.Routine) Conflict {
+	if !s.k.owner.mayTake(&row.Common) {
+		return Taken
 	}
-	return goal
+	if row.UUID == "" {
+		*row = *s.initial
+	}
+	if !sameSQL(row.Definition, s.sql.Text()) {
+		row.Definition = s.sql.Text()
+	}
+	c := s.sql.claim(s.k.Desired)
+	c.Links = []string{s.k.catalog.Bucket}
+	s.k.owner.claim(&row.Common, c)
+	return ""
+}
+
+// storedRoutine shows the definition of the environment whose claim ranks highest.
+type storedRoutine struct {
+	owner   owner
+	action  string
+	initial *api.Routine
+}
+
+func (s *storedRoutine) apply(row *api.Routine) Conflict {
+	if row.UUID == "" {
+		*row = *s.initial
+	} else if crawled(&row.Common) {
+		return ""
+	}
+	s.owner.claim(&row.Common, claim{Actions: []string{s.action}})
+	if claimsOn(&row.Common)[0].owner() == s.owner && !sameSQL(row.Definition, s.initial.Definition) {
+		row.Type, row.Definition = s.initial.Type, s.initial.Definition
+	}
+	return ""
 }

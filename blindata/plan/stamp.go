@@ -11,18 +11,18 @@ import (
 )
 
 // Our stamp is a few additional properties. It lives on the row, so that it
-// outlasts a lost state folder and a run that dies. A property of another version
+// outlasts a lost state folder and a run that dies. A property of an unknown version
 // counts as someone else's work, and so keeps its row from being deleted.
 const (
 	stampPrefix = "dflineage.v1."
-	// createdBy is the deployment that created the row.
-	createdBy = stampPrefix + "createdBy"
-	// claimed repeats, with a claim for each environment that needs the row.
-	claimed = stampPrefix + "claim"
-	// described is the digest of the description that we last wrote.
-	described = stampPrefix + "description"
-	// keyed identifies a row whose own members do not.
-	keyed = stampPrefix + "key"
+	// creatorProperty is the deployment that created the row.
+	creatorProperty = stampPrefix + "createdBy"
+	// claimProperty repeats, with a claim for each environment that needs the row.
+	claimProperty = stampPrefix + "claim"
+	// descriptionProperty is the digest of the description that we last wrote.
+	descriptionProperty = stampPrefix + "description"
+	// keyProperty identifies a row whose own members do not.
+	keyProperty = stampPrefix + "key"
 )
 
 // claim is what one environment says of a row.
@@ -59,9 +59,7 @@ func (c *claim) String() string {
 	return string(text)
 }
 
-func (c *claim) sameOwner(other *claim) bool {
-	return c.Deployment == other.Deployment && c.Environment == other.Environment
-}
+func (c *claim) owner() owner { return owner{c.Deployment, c.Environment} }
 
 // inherit fills what a claim leaves empty from another.
 func (c *claim) inherit(other claim) {
@@ -70,23 +68,20 @@ func (c *claim) inherit(other claim) {
 }
 
 func readClaim(p api.Property) (c claim, ok bool) {
-	if p.Name != claimed {
-		return c, false
-	}
-	err := json.Unmarshal([]byte(p.Value), &c)
-	return c, err == nil
+	ok = p.Name == claimProperty && json.Unmarshal([]byte(p.Value), &c) == nil
+	return c, ok
 }
 
 // claimsOn returns the claims on a row, highest rank first.
 func claimsOn(row *api.Common) []claim {
 	var claims []claim
-	for _, p := range row.Properties {
+	for _, p := range properties(row) {
 		if c, ok := readClaim(p); ok {
 			claims = append(claims, c)
 		}
 	}
 	slices.SortFunc(claims, func(a, b claim) int {
-		return cmp.Or(first(a.Builds, b.Builds),
+		return cmp.Or(trueFirst(a.Builds, b.Builds),
 			cmp.Compare(a.Environment, b.Environment), cmp.Compare(a.Deployment, b.Deployment))
 	})
 	return claims
@@ -100,17 +95,17 @@ func consensus(row *api.Common) (agreed claim) {
 	return agreed
 }
 
+// adoptClaims copies the claims of the environments that have none on the row.
 func adoptClaims(row, from *api.Common) {
-	for _, p := range from.Properties {
-		c, ok := readClaim(p)
-		if ok && !slices.ContainsFunc(claimsOn(row), func(has claim) bool { return has.sameOwner(&c) }) {
-			replaceProperty(row, p, func(api.Property) bool { return false })
+	for _, p := range properties(from) {
+		if c, ok := readClaim(p); ok && !c.owner().claims(row) {
+			replaceProperty(row, p, c.owner().isClaim)
 		}
 	}
 }
 
 func property(row *api.Common, name string) string {
-	for _, p := range row.Properties {
+	for _, p := range properties(row) {
 		if p.Name == name {
 			return p.Value
 		}
@@ -125,20 +120,21 @@ func setProperty(row *api.Common, name, value string) {
 // replaceProperty puts p, unless its value is empty, in place of those that match.
 // It leaves the row untouched if that is how things stand.
 func replaceProperty(row *api.Common, p api.Property, matches func(api.Property) bool) {
-	rest := slices.DeleteFunc(slices.Clone(row.Properties), matches)
+	old := properties(row)
+	next := slices.DeleteFunc(slices.Clone(old), matches)
 	if p.Value != "" {
-		rest = append(rest, p)
+		next = append(next, p)
 	}
-	if len(rest) == len(row.Properties) && (p.Value == "" || slices.Contains(row.Properties, p)) {
+	if len(next) == len(old) && (p.Value == "" || slices.Contains(old, p)) {
 		return
 	}
-	slices.SortStableFunc(rest, func(a, b api.Property) int {
+	slices.SortStableFunc(next, func(a, b api.Property) int {
 		if !isStamp(a) || !isStamp(b) {
-			return first(!isStamp(a), !isStamp(b))
+			return trueFirst(!isStamp(a), !isStamp(b))
 		}
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Value, b.Value))
 	})
-	row.Properties = rest
+	row.Properties = splitLong(next)
 }
 
 func isStamp(p api.Property) bool { return strings.HasPrefix(p.Name, stampPrefix) }
@@ -152,88 +148,74 @@ func Stamped(row *api.Common) bool {
 
 // describe sets the description, unless someone else has written one.
 func describe(row *api.Common, text string) {
-	if describedByOthers(row) {
+	text = strings.TrimSpace(text)
+	if describedByOthers(row) || text == strings.TrimSpace(row.Description) {
 		return
 	}
-	text = strings.TrimSpace(text)
-	if text != strings.TrimSpace(row.Description) {
-		row.Description = text
-		mark := ""
-		if text != "" {
-			mark = string(Hash(text))
-		}
-		setProperty(row, described, mark)
+	row.Description = text
+	if text != "" {
+		text = string(Hash(text))
 	}
+	setProperty(row, descriptionProperty, text)
 }
 
 func describedByOthers(row *api.Common) bool {
 	text := strings.TrimSpace(row.Description)
-	return text != "" && string(Hash(text)) != property(row, described)
+	return text != "" && string(Hash(text)) != property(row, descriptionProperty)
 }
 
 // annotated reports whether someone else has written in the members that every row has.
 func annotated(row *api.Common) bool {
 	foreign := func(p api.Property) bool { return !isStamp(p) }
-	return describedByOthers(row) || slices.ContainsFunc(row.Properties, foreign)
+	return describedByOthers(row) || slices.ContainsFunc(properties(row), foreign)
 }
 
-func unclaimed(row *api.Common) bool { return property(row, claimed) == "" }
+func unclaimed(row *api.Common) bool { return property(row, claimProperty) == "" }
+
+// crawled reports a row that no deployment of this program created.
+func crawled(row *api.Common) bool { return property(row, creatorProperty) == "" }
 
 // owner is one environment of one deployment.
 type owner struct{ deployment, environment string }
 
-// sign returns a claim in the owner's name.
-func (o owner) sign(c claim) claim {
-	c.Deployment, c.Environment = o.deployment, o.environment
-	return c
-}
-
-func (o owner) signed(c claim) bool {
-	return c.Deployment == o.deployment && c.Environment == o.environment
-}
-
 func (o owner) isClaim(p api.Property) bool {
 	c, ok := readClaim(p)
-	return ok && o.signed(c)
+	return ok && c.owner() == o
 }
+
+func (o owner) claims(row *api.Common) bool { return slices.ContainsFunc(properties(row), o.isClaim) }
 
 // claimOn returns the owner's claim on a row.
 func (o owner) claimOn(row *api.Common) (claim, bool) {
-	for _, p := range row.Properties {
-		if c, ok := readClaim(p); ok && o.signed(c) {
+	for _, p := range properties(row) {
+		if c, ok := readClaim(p); ok && c.owner() == o {
 			return c, true
 		}
 	}
 	return claim{}, false
 }
 
-// claim puts the owner's claim on a row, and its mark on one that is yet to be created.
+// claim puts the owner's claim on a row, and names it the creator of one that is yet to be created.
 func (o owner) claim(row *api.Common, c claim) {
-	o.markIfNew(row)
-	c = o.sign(c)
-	replaceProperty(row, api.Property{Name: claimed, Value: c.String()}, o.isClaim)
-}
-
-func (o owner) markIfNew(row *api.Common) {
 	if row.UUID == "" {
-		setProperty(row, createdBy, o.deployment)
+		setProperty(row, creatorProperty, o.deployment)
 	}
+	c.Deployment, c.Environment = o.deployment, o.environment
+	replaceProperty(row, api.Property{Name: claimProperty, Value: c.String()}, o.isClaim)
 }
 
 func (o owner) unclaim(row *api.Common) { replaceProperty(row, api.Property{}, o.isClaim) }
 
-func (o owner) created(row *api.Common) bool { return property(row, createdBy) == o.deployment }
+func (o owner) created(row *api.Common) bool { return property(row, creatorProperty) == o.deployment }
 
 // abandoned reports a row that the deployment created and no environment needs.
 func (o owner) abandoned(row *api.Common) bool { return o.created(row) && unclaimed(row) }
 
-// stake reports whether the owner has a claim on the row, or may tidy it away.
-func (o owner) stake(row *api.Common) bool {
-	return o.abandoned(row) || slices.ContainsFunc(row.Properties, o.isClaim)
-}
+// owns reports whether the owner has a claim on the row, or may tidy it away.
+func (o owner) owns(row *api.Common) bool { return o.abandoned(row) || o.claims(row) }
 
-// mayTake reports whether the owner can have a row that is never shared.
-func (o owner) mayTake(row *api.Common) bool { return row.UUID == "" || o.stake(row) }
+// mayTake reports whether the owner can have a row of a kind that is never shared.
+func (o owner) mayTake(row *api.Common) bool { return row.UUID == "" || o.owns(row) }
 
-// disposable reports whether a row is ours alone, and needed by no environment.
+// disposable reports whether a row is the deployment's alone, and needed by no environment.
 func (o owner) disposable(row *api.Common) bool { return o.abandoned(row) && !annotated(row) }

@@ -10,66 +10,74 @@ import (
 // Systems returns the Systems to find or create. The Area of a goal is its key in
 // [Catalog.Systems]. A System is never changed or deleted, as others build on it.
 func (d *Desired) Systems() *Set[api.System] {
-	set := newSet(d, func(s *api.System) string { return s.Name })
-	set.unique = true
-	var spelled []string
-	set.Key = func(s *api.System) Digest {
-		if slices.Contains(spelled, s.Name) {
-			return Hash(s.Name, "exactly")
-		}
-		return Hash(strings.ToLower(s.Name))
-	}
+	k := &systems{basis: basis[api.System]{Desired: d}}
+	set := newSet(d, k)
+	set.unique, set.addsOnly = true, true
 	want := func(project string, system api.System) {
-		key := set.Key(&system)
-		set.Goals = append(set.Goals, Goal[api.System]{
-			Key: key, Name: system.Name, Digest: key, Area: project,
-			Shape: func(row *api.System) error {
-				if row.UUID == "" {
-					*row = system
-					d.owner.markIfNew(&row.Common)
-				}
-				return nil
-			},
-		})
+		setProperty(&system.Common, creatorProperty, d.owner.deployment)
+		key := k.key(&system)
+		goal := &Goal[api.System]{Key: key, Name: system.Name, Digest: key, Area: project, spec: anyRow[api.System]{system}}
+		set.byKey[key], set.Goals = goal, append(set.Goals, goal) // the process layer may share a project's System
 	}
 	for _, project := range d.projects {
 		name, exact := d.settings.SystemName(project)
 		if exact {
-			spelled = append(spelled, name)
+			k.exact = append(k.exact, name)
 		}
 		want(project, api.System{Name: name, Technology: "Google BigQuery", Subtype: api.DatabaseSystem})
 	}
 	if d.wantsProcesses() {
-		want("", api.System{Name: d.settings.ProcessSystem, Technology: "Google Dataform", Subtype: api.JobSystem})
+		name := d.settings.ProcessSystem
+		want(ProcessLayer, api.System{Name: name, Technology: "Google Dataform", Subtype: api.JobSystem})
 	}
 	return set
 }
 
-// ProjectSystems returns the uuids of the Systems that the environment's tables are in.
-func (d *Desired) ProjectSystems() []string {
-	var systems []string
-	for _, project := range d.projects {
-		if uuid := d.Catalog.Systems[project]; uuid != "" {
-			systems = append(systems, uuid)
-		}
-	}
-	return systems
+type systems struct {
+	basis[api.System]
+	// exact holds the names whose case counts.
+	exact []string
 }
 
-// Twins returns a function that names the tables which Blindata's parser could
-// take an entity for, since it reads no project.
-func (d *Desired) Twins() func(*api.Entity) []string {
-	systems := d.ProjectSystems()
-	return func(e *api.Entity) (twins []string) {
-		if !slices.Contains(systems, e.System.UUID) {
-			return nil
-		}
-		for _, project := range d.projects {
-			name := project + "." + e.Schema + "." + e.Name
-			if d.tables[name] != nil && d.Catalog.Systems[project] != e.System.UUID {
-				twins = append(twins, name)
-			}
-		}
-		return twins
+func (*systems) name(s *api.System) string { return s.Name }
+
+func (k *systems) key(s *api.System) Digest {
+	if slices.Contains(k.exact, s.Name) {
+		return Hash(s.Name, "exactly")
 	}
+	return Hash(strings.ToLower(s.Name))
+}
+
+// anyRow is met by whatever row has the goal's key, and creates one only if there is none.
+type anyRow[T any] struct{ initial T }
+
+func (s anyRow[T]) apply(row *T) Conflict {
+	if api.Base(row).UUID == "" {
+		*row = s.initial
+	}
+	return ""
+}
+
+// ProjectSystems returns the uuids of the Systems that the environment's tables are in.
+func (d *Desired) ProjectSystems(c Catalog) []string {
+	var list []string
+	for _, project := range d.projects {
+		if uuid := c.Systems[project]; uuid != "" {
+			list = append(list, uuid)
+		}
+	}
+	return list
+}
+
+// CollidingTables names the tables that Blindata's parser could take an entity for, since it reads no project.
+func (d *Desired) CollidingTables(c Catalog, e *api.Entity) (names []string) {
+	if !slices.ContainsFunc(d.projects, func(project string) bool { return c.Systems[project] == e.System.UUID }) {
+		return nil
+	}
+	for _, project := range d.projects {
+		if name := project + "." + e.Schema + "." + e.Name; d.byName[name] != nil && c.Systems[project] != e.System.UUID {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -99,7 +99,8 @@ func (c *Client) Do(ctx context.Context, r Request) ([]byte, error) {
 
 // attempt waits for its turn under the rate limit, and then has Timeout to get the whole reply.
 func (c *Client) attempt(req *http.Request) ([]byte, error) {
-	if c.limiter.Wait(req.Context()) != nil {
+	// The second look is for a process that was suspended during the wait, and has lost its lease.
+	if c.limiter.Wait(req.Context()) != nil || req.Context().Err() != nil {
 		return nil, cmp.Or(context.Cause(req.Context()), errNoTurn)
 	}
 	ctx, cancel := context.WithTimeout(req.Context(), c.options.Timeout)

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 var (
@@ -33,6 +35,9 @@ type StatusError struct {
 func (e *StatusError) Error() string {
 	return fmt.Sprintf("HTTP %d %s", e.Status, http.StatusText(e.Status))
 }
+
+// Unwrap returns the status's class, which is nil for a transient one.
+func (e *StatusError) Unwrap() error { return errclass.OfStatus(e.Status) }
 
 // Status returns the HTTP status behind err, or 0 if there was no reply.
 func Status(err error) int {

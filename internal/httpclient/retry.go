@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/dflineage/dflineage/internal/errclass"
 )
 
 // retry makes attempts until one succeeds, or another would not help.
@@ -49,8 +51,7 @@ func (c *Client) retry(req *http.Request, once bool) ([]byte, error) {
 // transient reports whether the same request may fare better.
 func transient(err error) bool {
 	if status := Status(err); status != 0 {
-		return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
-			status >= http.StatusInternalServerError && status != http.StatusNotImplemented
+		return errclass.OfStatus(status) == nil
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return !untrusted && !errors.Is(err, ErrRedirect) && !errors.Is(err, ErrWebPage) &&

@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"slices"
+
+	"github.com/dflineage/dflineage/blindata/api"
+)
+
+// Digest is a short hash.
+type Digest string
+
+// Hash returns the digest of a list of texts.
+func Hash(parts ...string) Digest {
+	text := make([]byte, 0, 256)
+	for _, part := range parts {
+		text = append(append(text, part...), 0)
+	}
+	sum := sha256.Sum256(text)
+	return Digest(base64.RawURLEncoding.EncodeToString(sum[:9]))
+}
+
+// Goal is a row that should exist.
+type Goal[T any] struct {
+	Key  Digest
+	Name string
+	// Digest changes whenever the row should.
+	Digest Digest
+	Policy Policy
+	// Area groups the goals that need the same right.
+	Area string
+	// Needs names the tables whose [Catalog.Fields] must be known before the row is planned.
+	Needs []string
+	// Search, if set, is a text by which the server can find the row.
+	Search string
+
+	spec spec[T]
+}
+
+// Unchangeable reports whether the row is replaced by a new one when its content changes.
+func (g *Goal[T]) Unchangeable() bool {
+	_, ok := g.spec.(unchangeable[T])
+	return ok
+}
+
+// Policy is what may be done to meet a goal.
+type Policy int
+
+// The policies.
+const (
+	Sync       Policy = iota // create or change the row
+	CreateOnly               // create the row if there is none
+	Leave                    // neither write the row nor withdraw it
+)
+
+type (
+	// spec is the content of one goal.
+	spec[T any] interface {
+		// apply makes a row what it should be. Given the zero row, it makes the one to create.
+		apply(row *T) Conflict
+	}
+	// analyzed is a spec of SQL that Blindata analyzes.
+	analyzed[T any] interface{ needsAnalysis(row *T) bool }
+	// unchangeable is a spec that only a row with the same content can meet.
+	unchangeable[T any] interface{ matches(row *T) bool }
+)
+
+// kind is how one kind of row is recognized and given up.
+type kind[T any] interface {
+	// key returns the key of the goal that a row would meet, or nothing if it can be none of ours.
+	key(row *T) Digest
+	name(row *T) string
+	// owns reports whether the environment may withdraw the row.
+	owns(row *T) bool
+	// withdraw takes the environment's claim off a row, and says whether the row is then deleted.
+	withdraw(row *T) removal
+}
+
+// removal is what becomes of a withdrawn row.
+type removal int
+
+const (
+	keep             removal = iota
+	remove                   // delete it
+	resetAndRemove           // drop its analysis, then delete it
+	removeIfUnedited         // delete it, unless people have added to it
+	removeIfUnused           // the same, and only if nothing points at it
+)
+
+// when returns the removal if a condition holds, and otherwise keep.
+func (r removal) when(condition bool) removal {
+	if condition {
+		return r
+	}
+	return keep
+}
+
+// basis is what every kind plans from, with the usual answers.
+type basis[T any] struct {
+	*Desired
+	catalog Catalog
+}
+
+func (b *basis[T]) owns(row *T) bool  { return b.owner.owns(api.Base(row)) }
+func (*basis[T]) withdraw(*T) removal { return keep }
+
+// Set is the desired state of one kind of row.
+type Set[T any] struct {
+	Goals []*Goal[T]
+
+	desired *Desired
+	kind    kind[T]
+	byKey   map[Digest]*Goal[T]
+	// keyless rows can exist twice on the server, and unique ones must not.
+	keyless, unique bool
+	// addsOnly leaves the rows that have no goal alone.
+	addsOnly bool
+	unused   map[string]bool
+}
+
+func newSet[T any](d *Desired, k kind[T]) *Set[T] {
+	return &Set[T]{desired: d, kind: k, byKey: map[Digest]*Goal[T]{}}
+}
+
+// add keeps the first goal of each key.
+func (s *Set[T]) add(goal *Goal[T]) {
+	if s.byKey[goal.Key] == nil {
+		s.byKey[goal.Key], s.Goals = goal, append(s.Goals, goal)
+	}
+}
+
+// ForSweep returns a copy of the set that withdraws rows, and may delete those whose uuids are in unused.
+func (s *Set[T]) ForSweep(unused map[string]bool) *Set[T] {
+	sweep := *s
+	sweep.addsOnly, sweep.unused = false, unused
+	return &sweep
+}
+
+// Goal returns the goal with a key, or nil.
+func (s *Set[T]) Goal(key Digest) *Goal[T] { return s.byKey[key] }
+
+// WantsAny reports whether the set may create or change any row.
+func (s *Set[T]) WantsAny() bool {
+	return slices.ContainsFunc(s.Goals, func(goal *Goal[T]) bool { return goal.Policy != Leave })
+}
+
+// Key returns the key of the goal that a row would meet. It is empty for a row that can be none of ours.
+func (s *Set[T]) Key(row *T) Digest { return s.kind.key(row) }
+
+// Owns reports whether the environment may withdraw a row.
+func (s *Set[T]) Owns(row *T) bool { return s.kind.owns(row) }
+
+// Withdraws reports whether the rows that have no goal are given up.
+func (s *Set[T]) Withdraws() bool { return !s.addsOnly && s.desired.mayDelete() }
+
+// Contested reports a row which shows that other environments may create the same rows as we do.
+func (s *Set[T]) Contested(row *T) bool {
+	k, ok := s.kind.(interface{ contested(row *T) bool })
+	return ok && k.contested(row)
+}

@@ -1,0 +1,56 @@
+package blindata
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/blindata/plan"
+)
+
+// placeholder starts the uuid of a row that a dry run would create. Later plans need one to point at.
+const placeholder = "planned:"
+
+// recorder is the executor of a dry run. It reads from Blindata, and takes each step to have succeeded.
+type recorder[T any] struct{ remote remote[T] }
+
+func (r *recorder[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (plan.Verb, *T, error) {
+	if step.KeepIfEdited {
+		var err error
+		if _, step, err = r.remote.reread(ctx, set, step); err != nil {
+			return plan.None, nil, err
+		}
+	}
+	row := *step.New
+	switch p := r.remote.p; {
+	case step.Verb == plan.Delete:
+		p.locked(func() { p.recordedDeletions[api.Base(&row).UUID] = true })
+		return plan.Delete, nil, nil
+	case step.Verb == plan.Create:
+		api.Base(&row).UUID = placeholder + string(step.Key)
+	case step.Reanalyze:
+		step.Verb = plan.Update
+	default:
+		return step.Verb, &row, nil
+	}
+	if status := api.StatusOf(&row); status != nil {
+		*status = api.Status(plan.Planned)
+	}
+	return step.Verb, &row, nil
+}
+
+// list leaves out the rows that would have been deleted, and asks for none under a parent that does not exist.
+func (r *recorder[T]) list(ctx context.Context, q api.Query[T]) (api.Listing[T], error) {
+	q.Filter = maps.Clone(q.Filter)
+	for name, values := range q.Filter {
+		q.Filter[name] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return strings.HasPrefix(v, placeholder) })
+	}
+	keep, deleted := q.Keep, r.remote.p.recordedDeletions
+	q.Keep = func(row *T) bool {
+		statement, _ := any(row).(*api.Statement) // which goes with its script
+		return !deleted[api.Base(row).UUID] && (statement == nil || !deleted[statement.Routine.UUID]) && keep(row)
+	}
+	return r.remote.list(ctx, q)
+}
