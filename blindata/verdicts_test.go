@@ -141,7 +141,7 @@ func TestDocsExplainEveryVerdictAndReason(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	declarations, err := os.ReadFile("../lineage/gap.go")
+	declarations, err := os.ReadFile("plan/outcomes.go")
 	if err != nil {
 		t.Fatal(err)
 	}
