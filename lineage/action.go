@@ -23,6 +23,7 @@ type findings struct {
 	rowFlows                   []RowFlow
 	gaps                       []Gap
 
+	renames []resolve.Rename
 	// attested and doubted are as in a [resolve.Outcome], and inferred as in its writes.
 	attested, inferred []resolve.Column
 	doubted            []string

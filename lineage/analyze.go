@@ -20,6 +20,7 @@ func Analyze(graph *dataform.Graph, catalog *schema.Catalog) *Result {
 	p := newProject(graph, catalog)
 	p.resolveAll()
 	p.useEvidence()
+	p.followRenames()
 
 	result := &Result{FormatVersion: FormatVersion, Actions: make([]Action, 0, len(p.nodes)), Routines: []Routine{}}
 	result.Checked = true

@@ -22,11 +22,15 @@ type sqlCase struct {
 	flows map[string]lineage.FlowKind
 	// steer is nil where the case does not say.
 	steer map[string]bool
-	gaps  []lineage.Reason
+	// decides holds each row flow into a column as "to <- from", and is nil likewise.
+	decides map[string]bool
+	// traits holds the flows that the case says are aggregated, tested or masked, and is nil where it has no such line.
+	traits map[string]bool
+	gaps   []lineage.Reason
 }
 
 var (
-	directive = regexp.MustCompile(`^-- (case|table|flow|copy|derived|steer|gap) (.*)`)
+	directive = regexp.MustCompile(`^-- (case|table|flow|copy|derived|steer|decides|aggregated|tested|masked|gap) (.*)`)
 	flowKinds = map[string]lineage.FlowKind{"copy": lineage.ExactCopy, "derived": lineage.Other}
 )
 
@@ -71,12 +75,29 @@ func (c *sqlCase) apply(t testing.TB, word, rest string) {
 				c.steer[parseColumn(source)] = true
 			}
 		}
+	case "decides":
+		c.decides = withPairs(c.decides, "", rest)
+	case "aggregated", "tested", "masked":
+		c.traits = withPairs(c.traits, word+" ", rest)
 	default:
 		to, sources, _ := strings.Cut(rest, " <- ")
 		for source := range strings.SplitSeq(sources, ",") {
 			c.flows[parseColumn(to)+" <- "+parseColumn(source)] = flowKinds[word]
 		}
 	}
+}
+
+// withPairs adds each flow of "to <- from, from" to a set, and none for "none".
+func withPairs(set map[string]bool, prefix, line string) map[string]bool {
+	if set == nil {
+		set = map[string]bool{}
+	}
+	if to, sources, ok := strings.Cut(line, " <- "); ok {
+		for source := range strings.SplitSeq(sources, ",") {
+			set[prefix+parseColumn(to)+" <- "+parseColumn(source)] = true
+		}
+	}
+	return set
 }
 
 func (c *sqlCase) analyze(sql string) *lineage.Result {

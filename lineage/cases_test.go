@@ -20,9 +20,14 @@ func TestCases(t *testing.T) {
 func (c *sqlCase) check(t *testing.T, sql string) {
 	t.Helper()
 	result := c.analyze(sql)
-	flows := map[string]lineage.FlowKind{}
+	flows, traits := map[string]lineage.FlowKind{}, map[string]bool{}
 	for _, f := range result.ColumnFlows {
 		key := show(f.To) + " <- " + show(f.From)
+		for word, holds := range map[string]bool{"aggregated ": f.Aggregated, "tested ": f.OnlyTested, "masked ": f.Masked} {
+			if holds {
+				traits[word+key] = true
+			}
+		}
 		if _, twice := flows[key]; twice {
 			t.Errorf("%s is listed twice", key)
 		}
@@ -34,9 +39,18 @@ func (c *sqlCase) check(t *testing.T, sql string) {
 		t.Errorf("column flows (-want +got):\n%s", diff)
 	}
 
-	steer := map[string]bool{}
+	if c.traits != nil && !maps.Equal(c.traits, traits) {
+		t.Errorf("traits of flows (-want +got):\n%s", cmp.Diff(c.traits, traits))
+	}
+
+	steer, decides := map[string]bool{}, map[string]bool{}
 	for _, f := range result.RowFlows {
-		steer[show(f.From)] = true
+		if steer[show(f.From)] = true; f.To.Column != "" {
+			decides[show(f.To)+" <- "+show(f.From)] = true
+		}
+	}
+	if c.decides != nil && !maps.Equal(c.decides, decides) {
+		t.Errorf("row flows into columns (-want +got):\n%s", cmp.Diff(c.decides, decides))
 	}
 	if c.steer != nil && !maps.Equal(c.steer, steer) {
 		t.Errorf("row flows (-want +got):\n%s", cmp.Diff(c.steer, steer))

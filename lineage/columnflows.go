@@ -19,12 +19,13 @@ func (n *node) linkColumns(outcomes []*resolve.Outcome) {
 			}
 			continue
 		}
+		n.renames = append(n.renames, outcome.Renames...)
 		for _, w := range outcome.Writes {
 			n.addWrite(n.jobs[i], &w)
 			writes++
 		}
 	}
-	if writes > 1 || n.Kind == dataform.Operations { // one query gives each flow once
+	if writes > 1 || n.Kind == dataform.Operations || len(n.renames) > 0 { // one query gives each flow once
 		n.columnFlows = mergeFlows(n.columnFlows)
 	}
 	slices.SortFunc(n.rowFlows, func(a, b RowFlow) int {

@@ -52,6 +52,7 @@ func (p *project) jobsOf(n *node) []*job {
 func (p *project) queryJob(n *node, s dataform.Script, pre, query, post string) *job {
 	j := p.newJob(n, slices.Concat(numbered(pre, s.Pre), []part{{name: query, sql: s.Query}}, numbered(post, s.Post)))
 	j.Output = resolve.Output{Table: n.ID, Span: j.parts[len(s.Pre)].Span}
+	j.Output.Incremental = n.Kind == dataform.IncrementalTable
 	return j
 }
 

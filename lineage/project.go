@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
-	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/resolve"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
@@ -76,12 +75,7 @@ func newProject(graph *dataform.Graph, catalog *schema.Catalog) *project {
 			p.builders[n.ID] = n
 		}
 	}
-	for _, n := range p.nodes {
-		completes(func() { p.noteDefinitions(n) }) // a fault recurs when the action is resolved, and is its gap then
-	}
-	for name, stored := range p.catalog.Routines {
-		completes(func() { p.parseStoredRoutine(name, stored) }) // otherwise its body is not known
-	}
+	p.findDefinitions()
 	p.shards = slices.AppendSeq(slices.Collect(maps.Keys(p.builders)), maps.Keys(p.catalog.Tables))
 	p.shards = sortedSet(p.shards)
 	return p
@@ -109,54 +103,6 @@ func (n *node) hasOutput() bool {
 		return true
 	}
 	return n.Kind.IsRelation()
-}
-
-// noteDefinitions finds the routines and tables that an action's operations create.
-// A lone query creates none, and is not parsed before its turn, to keep memory low.
-func (p *project) noteDefinitions(n *node) {
-	if a := n.Source; len(a.Queries) == 0 && !a.Script.HasOperations() && !a.Incremental.HasOperations() {
-		return
-	}
-	n.jobs = p.jobsOf(n)
-	own := map[string]*resolve.Routine{}
-	for _, j := range slices.Backward(n.jobs) {
-		routines, tables := resolve.Definitions(&j.Script)
-		maps.Copy(own, routines)
-		for _, name := range tables {
-			if p.builders[name] == nil && !n.Disabled {
-				p.builders[name] = n
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		routine := own[name]
-		// What a disabled action would create yields to what exists.
-		if !n.Disabled || p.routines[name] == nil && p.catalog.Routines[name] == nil {
-			p.routines[name] = routine
-		}
-		n.routines = append(n.routines, Routine{
-			Name: name, Kind: routineKinds[routine.Def.Kind], Action: n.ID,
-			Definition: routine.Text[routine.Def.Start:routine.Def.End],
-		})
-	}
-}
-
-var routineKinds = [...]schema.RoutineKind{
-	googlesql.Function:      schema.Function,
-	googlesql.TableFunction: schema.TableFunction,
-	googlesql.Procedure:     schema.Procedure,
-}
-
-func (p *project) parseStoredRoutine(name string, stored *schema.Routine) {
-	if stored == nil {
-		return
-	}
-	for _, stmt := range googlesql.Parse(stored.DDL) {
-		if def, ok := stmt.(*googlesql.CreateRoutine); ok {
-			project, _, _ := schema.SplitName(name)
-			p.storedRoutines[name] = &resolve.Routine{Def: def, Text: stored.DDL, Project: project}
-		}
-	}
 }
 
 // canonical returns the one spelling of a table that a case-insensitive dataset gives several.

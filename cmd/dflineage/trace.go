@@ -52,7 +52,7 @@ where they name the same table.
 	flags.StringVar(&f.to, "to", "", "show only the routes to this `TABLE[:COLUMN]`, in either direction by default")
 	flags.IntVar(&f.options.Depth, "depth", 0, "follow at most `N` links (default any number)")
 	flags.BoolVar(&f.options.ExactOnly, "exact", false, "follow a value only while it is an exact copy")
-	flags.BoolVar(&f.options.Rows, "rows", false, "also follow the columns that decide rows: filters, joins, groups")
+	flags.BoolVar(&f.options.Rows, "rows", false, "also follow the columns that decide a table's rows: filters, joins, groups")
 	f.google.add(cmd)
 	schemasFlag(cmd, &f.schemas)
 	formatFlag(cmd, &f.format, "text", "json", "csv", "csv-detailed", "mermaid", "dot")
@@ -114,7 +114,9 @@ func (c *cli) trace(ctx context.Context, graphs []string, name string, f *traceF
 	if err := w.Flush(); err != nil {
 		return err
 	}
-	c.warnOfGaps(gapsOf(traces))
+	if gaps := gapsOf(traces); len(gaps) > 0 && f.format != "text" { // which a person has just read
+		fmt.Fprintf(c.stderr, "warning: the trace may stop short at %s\n", count(len(gaps), "gap"))
+	}
 	return nil
 }
 
@@ -156,37 +158,12 @@ func findAsset(graph *trace.Graph, name string) (lineage.Column, error) {
 }
 
 func plainName(name string) string {
-	if table := datalineage.TableName(name); table != name {
-		return table
-	}
-	if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
-		return datalineage.TableName(name[:colon]) + name[colon:]
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], ':') {
+		if table := datalineage.TableName(name[:end]); table != name[:end] {
+			return table + name[end:]
+		}
 	}
 	return name
-}
-
-func gapsOf(traces []*trace.Trace) (gaps []lineage.Gap) {
-	seen := map[lineage.Gap]bool{}
-	for _, t := range traces {
-		for _, gap := range t.Gaps() {
-			if !seen[gap] {
-				seen[gap], gaps = true, append(gaps, gap)
-			}
-		}
-	}
-	return gaps
-}
-
-func (c *cli) warnOfGaps(gaps []lineage.Gap) {
-	const shown = 5
-	if len(gaps) > 0 {
-		fmt.Fprintf(c.stderr, "warning: the trace may stop short at %s\n", count(len(gaps), "gap"))
-		t := newTable(c.stderr)
-		for _, gap := range gaps[:min(len(gaps), shown)] {
-			t.row("", gap.Reason, gap.Action, gap.Detail)
-		}
-		t.flush()
-	}
 }
 
 func writeTraceJSON(w io.Writer, traces []*trace.Trace) error {
@@ -198,6 +175,9 @@ func writeTraceJSON(w io.Writer, traces []*trace.Trace) error {
 	}
 	out := jsonfile.NewWriter(w, formatVersion)
 	out.Member("root", traces[0].Root)
+	doubts := doubtsOf(traces...)
+	out.Member("certain", len(doubts) == 0)
+	jsonfile.List(out, "doubts", doubts)
 	jsonfile.List(out, "assets", assets)
 	jsonfile.List(out, "links", links)
 	jsonfile.List(out, "gaps", gapsOf(traces))
@@ -216,6 +196,10 @@ func kindName(kind trace.Kind) string {
 // stepLabel says what a step carries, where its two ends do not.
 func stepLabel(s *trace.Step) string {
 	switch {
+	case s.Kind == trace.Check:
+		return "assertion"
+	case s.Kind == trace.Use:
+		return "reads it, with no flow"
 	case s.Kind == trace.TableFlow || s.Kind == trace.Within:
 		return ""
 	case s.From != s.Near() && s.From != s.Far():

@@ -19,6 +19,10 @@ type diagram struct {
 	assets    map[string][]lineage.Column
 	ids       map[lineage.Column]int
 	edges     []edge
+	// readers are the nodes that stand for actions.
+	readers map[lineage.Column]bool
+	// doubts are drawn as notes.
+	doubts []string
 }
 
 type edge struct {
@@ -34,12 +38,16 @@ const rootID = 0
 func newDiagram(traces []*trace.Trace) *diagram {
 	root := traces[0].Root
 	d := &diagram{ofColumns: root.Column != "", assets: map[string][]lineage.Column{}, ids: map[lineage.Column]int{}}
+	d.readers, d.doubts = map[lineage.Column]bool{}, doubtsOf(traces...)
 	d.id(root)
 	drawn := map[edge]bool{}
 	for _, t := range traces {
 		for i := range t.Steps {
 			s := &t.Steps[i]
 			e := edge{d.id(s.Near()), d.id(s.Far()), stepLabel(s), s.Kind == trace.Within || s.Kind.DecidesRows()}
+			if s.Kind.EndsAtAction() {
+				e.dashed, d.readers[s.Far()] = true, true
+			}
 			if t.Direction == trace.Upstream {
 				e.from, e.to = e.to, e.from
 			}
@@ -64,6 +72,9 @@ func (d *diagram) id(asset lineage.Column) int {
 func (d *diagram) label(asset lineage.Column) string {
 	if !d.ofColumns {
 		return asset.Table
+	}
+	if d.readers[asset] {
+		return "(action)"
 	}
 	return cmp.Or(asset.Column, "(rows)")
 }
@@ -92,6 +103,9 @@ func (d *diagram) writeMermaid(w io.Writer) {
 			arrow += "|" + mermaidString(e.label) + "|"
 		}
 		fmt.Fprintf(w, "  n%d %s n%d\n", e.from, arrow, e.to)
+	}
+	for i, doubt := range d.doubts {
+		fmt.Fprintf(w, "  doubt%d>%s]\n", i, mermaidString(doubt))
 	}
 	fmt.Fprintf(w, "  style n%d stroke-width:3px\n", rootID)
 }
@@ -144,6 +158,9 @@ func (d *diagram) writeDOT(w io.Writer) {
 			fmt.Fprintf(w, " [%s]", strings.Join(attributes, ", "))
 		}
 		fmt.Fprintln(w, ";")
+	}
+	for i, doubt := range d.doubts {
+		fmt.Fprintf(w, "  doubt%d [shape=note, label=%s];\n", i, dotString(doubt))
 	}
 	fmt.Fprintf(w, "  n%d [penwidth=3];\n}\n", rootID)
 }

@@ -98,7 +98,8 @@ func unasked(t *trace.Trace, maxDepth int, asked map[lineage.Column]int) (roots 
 	}
 	consider(t.Root, 0)
 	for _, s := range t.Steps {
-		if s.Kind != trace.Within || s.Far().Column != "" && s.Near().Column != trace.AllColumns {
+		isField := s.Far().Column != "" && s.Near().Column != trace.AllColumns
+		if !s.Kind.EndsAtAction() && (s.Kind != trace.Within || isField) {
 			consider(s.Far(), s.Depth)
 		}
 	}

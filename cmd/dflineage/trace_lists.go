@@ -15,6 +15,9 @@ import (
 
 // The two lists have the columns of Google's lineage console, as do those of the explorer page.
 
+// doubtSystem starts a last row that names no asset, and says why the list may be incomplete.
+const doubtSystem = "Warning"
+
 // writeAssetList writes the simplified list: a row for each asset.
 func writeAssetList(w io.Writer, traces []*trace.Trace) {
 	ofColumns := traces[0].Root.Column != ""
@@ -31,6 +34,9 @@ func writeAssetList(w io.Writer, traces []*trace.Trace) {
 			row(e.system, e.project, e.name, asset.Column.Column, e.qualified,
 				capitalized(string(t.Direction)), strconv.Itoa(asset.Depth))
 		}
+	}
+	for _, doubt := range doubtsOf(traces...) {
+		row(doubtSystem, "", doubt, "", "", "", "")
 	}
 }
 
@@ -62,6 +68,9 @@ func writeLinkList(w io.Writer, traces []*trace.Trace) {
 	for _, l := range links {
 		row(entityOf(l.From), entityOf(l.To),
 			capitalized(string(l.Direction)), strings.Join(l.kinds, ", "), strconv.Itoa(l.Depth))
+	}
+	for _, doubt := range doubtsOf(traces...) {
+		row(entity{system: doubtSystem, qualified: doubt}, entity{}, "", "", "")
 	}
 }
 

@@ -115,7 +115,7 @@ func TestTraceAsJSON(t *testing.T) {
 func TestTraceJoinsGraphsAndWarnsOfGaps(t *testing.T) {
 	core, other := storedProject(t, "view a: SELECT * FROM d.ext"), storedProject(t, "view b: SELECT x FROM d.a")
 	dflineage(t, "trace", core, other, "ext", "--downstream").succeeds(t, "p.d.b")
-	dflineage(t, "trace", core, other, "b:x", "--upstream").fails(t, 0, "may stop short", "COLUMNS_UNAVAILABLE")
+	dflineage(t, "trace", core, other, "b:x", "--upstream").succeeds(t, "may stop short at COLUMNS_UNAVAILABLE")
 }
 
 func TestTraceRefusesWrongCalls(t *testing.T) {
@@ -200,4 +200,59 @@ gcs:bucket.file
 	trace("src --upstream --google --format csv").succeeds(t, "\ngcs,,bucket.file,gcs:bucket.file,Upstream,1\n")
 	trace("b --to gcs:bucket.file --google").succeeds(t, "4 tables upstream")
 	trace("p.d.srcc --upstream --google").fails(t, exitWrongCall, "did you mean p.d.src?")
+}
+
+func TestTraceSaysNothingOnlyWhenCertain(t *testing.T) {
+	project := []string{
+		"schema src: id, reader, due, live, fee, idle, sent",
+		"table ranked: SELECT id, fee + 1 AS owed, RANK() OVER (PARTITION BY reader ORDER BY due) AS nth FROM d.src WHERE live > 0",
+		"table counted: SELECT COUNT(*) AS n FROM d.ranked",
+		"assertion positive: SELECT 1 AS bad FROM d.ranked WHERE owed < 0",
+		"operations export: EXPORT DATA OPTIONS (uri = 'gs://b/*') AS SELECT sent FROM d.src",
+		"table alone: SELECT 1 AS one",
+		"disabled table off: SELECT id FROM d.src",
+		"view passing: SELECT * FROM d.ext",
+		"table called: SELECT x FROM p.lib.unknown()",
+	}
+	graph := storedProject(t, project...)
+	for args, want := range map[string]string{
+		"ranked:nth --upstream":        "p.d.src:reader  [rows (window)]",
+		"src:due --downstream":         "p.d.ranked:nth  [rows (window)]",
+		"ranked:owed --downstream":     "p.d.positive  [assertion]",
+		"src:sent --downstream":        "p.d.export  [reads it, with no flow]",
+		"src:live --downstream":        "add --rows",
+		"src:fee --downstream --exact": "leave out --exact",
+		"src:live --to counted":        "add --rows",
+		"counted:n --upstream":         "a constant or a count of rows",
+		"counted:n --upstream --rows":  "p.d.src:live  [rows (filter)]",
+		"off --upstream":               "ACTION_DISABLED",
+		"ext:anything --downstream":    "COLUMNS_UNAVAILABLE in p.d.passing",
+		"called --upstream":            "COLUMNS_UNAVAILABLE in p.d.called",
+		"src:idle --downstream":        "Nothing downstream.",
+		"alone:one --upstream":         "Nothing upstream.",
+		"counted --downstream":         "Nothing downstream.",
+	} {
+		text := dflineage(t, append([]string{"trace", graph}, strings.Fields(args)...)...).succeeds(t, want)
+		if strings.Contains(text, "Nothing") != strings.Contains(want, "Nothing") {
+			t.Errorf("%s gives:\n%s", args, text)
+		}
+	}
+
+	graph = storedProject(t, append(project, "operations dynamic: EXECUTE IMMEDIATE (SELECT MAX(code) FROM d.jobs)")...)
+	for _, format := range []string{"text", "json", "csv", "csv-detailed", "mermaid", "dot"} {
+		text := dflineage(t, "trace", graph, "src:idle", "--downstream", "--format", format).stdout
+		if !strings.Contains(text, "may stop short at DYNAMIC_CODE") || strings.Contains(text, "Nothing") {
+			t.Errorf("the answer in %s hides its doubt:\n%s", format, text)
+		}
+		if _, err := csv.NewReader(strings.NewReader(text)).ReadAll(); err != nil && strings.HasPrefix(format, "csv") {
+			t.Errorf("%s: %v", format, err)
+		}
+	}
+}
+
+func TestTraceNamesAColumnWithAColon(t *testing.T) {
+	graph := storedProject(t, "table a: SELECT x AS `price:net` FROM `example.com:shop.d.src`")
+	for _, name := range []string{"a:price:net", "p:d.a:price:net", "bigquery:p.d.a:price:net", "a:`price:net`"} {
+		dflineage(t, "trace", graph, name, "--upstream").succeeds(t, "example.com:shop.d.src:x")
+	}
 }

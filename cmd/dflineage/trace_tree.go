@@ -35,7 +35,7 @@ func printTrees(w io.Writer, traces []*trace.Trace, goal string) {
 		for i := range each.Steps {
 			s := &each.Steps[i]
 			t.children[s.Near()] = append(t.children[s.Near()], s)
-			if _, taken := t.opens[s.Far()]; !taken {
+			if _, taken := t.opens[s.Far()]; !taken && !s.Kind.EndsAtAction() {
 				t.opens[s.Far()] = s
 			}
 		}
@@ -45,7 +45,11 @@ func printTrees(w io.Writer, traces []*trace.Trace, goal string) {
 			fmt.Fprintf(w, "\n%s  (continued)\n", printable(t.deferred[0].String()))
 			t.branch(t.deferred[0], "", 0)
 		}
-		fmt.Fprintln(w, treeFooter(each, goal))
+		doubts := doubtsOf(each)
+		fmt.Fprintln(w, treeFooter(each, goal, len(doubts) == 0))
+		for _, doubt := range doubts {
+			fmt.Fprintln(w, printable(doubt))
+		}
 	}
 }
 
@@ -56,7 +60,7 @@ func (t *tree) branch(asset lineage.Column, indent string, level int) {
 		if i == len(steps)-1 {
 			fork, stem = "└── ", "    "
 		}
-		line, goesOn := describeStep(s), len(t.children[s.Far()]) > 0
+		line, goesOn := describeStep(s), len(t.children[s.Far()]) > 0 && !s.Kind.EndsAtAction()
 		switch {
 		case goesOn && t.opens[s.Far()] != s:
 			line, goesOn = line+"  (continues elsewhere)", false
@@ -79,7 +83,7 @@ func describeStep(s *trace.Step) string {
 		notes = append(notes, label)
 	}
 	switch {
-	case s.Kind == trace.Within || s.Kind == trace.Wildcard:
+	case s.Kind == trace.Within || s.Kind == trace.Wildcard || s.Kind.EndsAtAction():
 	case len(s.Actions) == 0:
 		notes = append(notes, "from Google")
 	case !slices.Equal(s.Actions, []string{s.To.Table}):
@@ -91,24 +95,37 @@ func describeStep(s *trace.Step) string {
 	return s.Far().String() + "  [" + strings.Join(notes, ", ") + "]"
 }
 
-func treeFooter(t *trace.Trace, goal string) string {
+func treeFooter(t *trace.Trace, goal string, certain bool) string {
 	assets := t.Assets()
 	switch {
+	case len(t.Steps) == 0 && !certain:
+		return fmt.Sprintf("No link was found %s, which does not mean that there is none.", t.Direction)
 	case len(assets) == 0 && goal != "":
 		return fmt.Sprintf("No route %s to %s.", t.Direction, printable(goal))
 	case len(assets) == 0:
 		return fmt.Sprintf("Nothing %s.", t.Direction)
 	}
-	tables, columns := map[string]bool{}, 0
-	for _, asset := range assets {
-		tables[asset.Table] = true
-		if asset.Column.Column != "" {
-			columns++
+	tables, columns, readers := map[string]bool{}, map[lineage.Column]bool{}, map[string]bool{}
+	for _, s := range t.Steps {
+		switch far := s.Far(); {
+		case s.Kind.EndsAtAction():
+			readers[far.Table] = true
+		case s.Kind == trace.Within || far == t.Root:
+		case far.Column != "":
+			tables[far.Table], columns[far] = true, true
+		default:
+			tables[far.Table] = true
 		}
 	}
-	size := count(len(tables), "table")
-	if columns > 0 {
-		size = count(columns, "column") + " in " + size
+	var sizes []string
+	switch {
+	case len(columns) > 0:
+		sizes = append(sizes, count(len(columns), "column")+" in "+count(len(tables), "table"))
+	case len(tables) > 0:
+		sizes = append(sizes, count(len(tables), "table"))
 	}
-	return fmt.Sprintf("\n%s %s, to a depth of %d.", size, t.Direction, assets[len(assets)-1].Depth)
+	if len(readers) > 0 {
+		sizes = append(sizes, count(len(readers), "reading action"))
+	}
+	return fmt.Sprintf("\n%s %s, to a depth of %d.", strings.Join(sizes, " and "), t.Direction, assets[len(assets)-1].Depth)
 }

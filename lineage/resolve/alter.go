@@ -43,10 +43,20 @@ func (r *resolver) changeNames(stmt *googlesql.AlterTable) {
 		return
 	}
 	t := target.stored
-	r.redefine(t, &Table{
-		Name: t.Name, Type: t.Type, Fields: r.describe(columns, 0), MayHave: t.MayHave,
-		OnlyAltered: t.OnlyAltered || !slices.Contains(r.out.Tables, t.Table),
-	})
+	table := &Table{
+		Name: t.Name, Type: t.Type, Fields: r.describe(columns, 0), placed: columns.knownPrefix(), stars: t.stars,
+		OnlyAltered: t.OnlyAltered || !t.isChanged, Reshaped: len(stmt.Drop)+len(stmt.Old) > 0,
+	}
+	if len(columns.rests) > 0 {
+		table.MayHave = mayHaveAny(columns)
+	}
+	r.redefine(t, table)
+	for _, name := range stmt.Drop {
+		r.noteRename(t.Name, name.Name, "")
+	}
+	for i, old := range stmt.Old {
+		r.noteRename(t.Name, old.Name, stmt.New[i].Name)
+	}
 }
 
 // checkColumns reports the names in DDL that a table lacks. They give no flow.

@@ -31,9 +31,9 @@ func (r *resolver) call(e *googlesql.Call, s *scope) *value {
 	case routine != nil:
 		v = r.callFunction(routine, e, args)
 	case fn.PassesAny():
-		return r.passOn(fn, args, steering)
+		return r.passOn(c, args, steering)
 	case fn != nil && fn.Returns().Kind != types.Struct && !fn.Is(types.Shapeless):
-		return r.scalar(types.Unknown, append(args, steering)...)
+		return r.node(c.role(), append(args, steering)...)
 	default:
 		v = r.callUncommon(c, e, args)
 	}
@@ -41,6 +41,21 @@ func (r *resolver) call(e *googlesql.Call, s *scope) *value {
 		v = r.blend(copied, steering, v)
 	}
 	return v
+}
+
+// role returns what a built-in function does with its arguments.
+func (c callee) role() role {
+	switch fn := c.builtin; {
+	case fn.Is(types.Masks) && c.aggregates():
+		return counts
+	case fn.Is(types.Masks):
+		return masks
+	case c.aggregates():
+		return aggregates
+	case fn.Returns().Kind == types.Bool && c.name != "bool" && c.name != "lax_bool": // those two convert JSON
+		return tests
+	}
+	return computed
 }
 
 // builtinName returns a function's name in lower case and without SAFE, or "" if it is in a dataset.
@@ -66,7 +81,8 @@ func withoutSafe(path googlesql.Path) googlesql.Path {
 }
 
 // passOn is a call whose result is one of its arguments, chosen by the others.
-func (r *resolver) passOn(fn *types.Function, args []*value, steering *value) *value {
+func (r *resolver) passOn(c callee, args []*value, steering *value) *value {
+	fn := c.builtin
 	var choices, others []*value
 	for i, arg := range args {
 		if fn.Passes(i) {
@@ -75,7 +91,7 @@ func (r *resolver) passOn(fn *types.Function, args []*value, steering *value) *v
 			others = append(others, arg)
 		}
 	}
-	v := r.blend(computed, r.gather(computed, append(others, steering)...), choices...)
+	v := r.blend(c.role(), r.gather(tests, append(others, steering)...), choices...)
 	v.array = fn.Returns().Array || v.array && !fn.Unwraps()
 	return v
 }
@@ -89,7 +105,11 @@ func (r *resolver) callUncommon(c callee, e *googlesql.Call, args []*value) *val
 	case c.builtin != nil && !c.builtin.Is(types.Shapeless) && !hasSchema:
 		v := r.shaped(c.builtin.Returns(), args...)
 		if strings.HasPrefix(c.name, "approx_top_") && len(args) > 1 {
-			v.record.columns[0].value = args[0]
+			v.record.columns[0].value = r.blend(aggregates, nil, args[0])
+			v.record.columns[1].value.role = aggregates
+			if c.name == "approx_top_count" {
+				v.record.columns[1].value.role = counts
+			}
 			if c.name == "approx_top_sum" {
 				v.record.columns[1].value.typ = typeOf(args[1]).Kind
 			}

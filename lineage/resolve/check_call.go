@@ -64,7 +64,7 @@ func (r *resolver) checkCall(e *googlesql.Call, v *value, o *operands, s *scope)
 
 func (r *resolver) noteUnknownFunction(e *googlesql.Call, name string) {
 	namespace, _, _ := strings.Cut(name, ".")
-	if name == "" || builtinNamespaces[namespace] || r.dataset != "" || r.site != ownText {
+	if name == "" || builtinNamespaces[namespace] || r.currentDefaults().dataset != "" || r.site != ownText {
 		return
 	}
 	name = strings.ToUpper(name)

@@ -21,17 +21,22 @@ func (r *resolver) createTable(stmt *googlesql.CreateTable) {
 		rel, _ = r.table(stmt.Copy)
 	case declared != nil:
 		rel.row = declared
-	default: // an external table whose columns BigQuery detects
-		rel = r.unknownRelation(nil)
+	default:
+		rel = r.detected(stmt)
 	}
 	if stmt.Query != nil && declared != nil {
 		rel = relation{row: r.fit(rel, declared, stmt.Start), rows: rel.rows}
 	}
 	rel.rows = r.describeCreate(stmt, rel.rows)
-	if stmt.Temp || temporaryName(stmt.Name) != "" && r.dataset == "" {
+	if stmt.Temp || temporaryName(stmt.Name) != "" && r.qualify(stmt.Name) == "" {
+		if !stmt.Temp {
+			r.reportComputedDefault(stmt.Name)
+		}
 		r.createTemporary(stmt.Name, rel, stmt.IfNotExists)
 	} else if t := r.storedTable(stmt.Name); t != nil {
-		r.create(t, stmt.Kind, rel, stmt.IfNotExists && !r.dropped[t.Name])
+		r.create(t, stmt.Kind, rel, stmt.IfNotExists && !t.isDropped)
+	} else {
+		r.reportComputedDefault(stmt.Name)
 	}
 	r.checkColumns(stmt.Name, slices.Concat(stmt.PartitionBy, stmt.ClusterBy))
 }
@@ -43,10 +48,32 @@ func (r *resolver) declaredColumns(stmt *googlesql.CreateTable) *value {
 		like, _ := r.table(stmt.Like)
 		r.reads = nil // no rows come from it
 		return r.emptied(r.recordValue(r.columnsOf(like, stmt.Like[0])))
-	case len(stmt.Columns)+len(stmt.PartitionColumns) > 0:
+	case len(stmt.Columns) > 0 && (!stmt.HivePartitioned || len(stmt.PartitionColumns) > 0):
 		return r.blankRecord(slices.Concat(stmt.Columns, stmt.PartitionColumns))
 	}
 	return nil
+}
+
+// detected returns the columns of a table that is read from files, where BigQuery finds out some or all
+// of them. Those are the ones that it has found before, if the table is known.
+func (r *resolver) detected(stmt *googlesql.CreateTable) relation {
+	own, partitions := r.blankRecord(stmt.Columns).record, r.blankRecord(stmt.PartitionColumns).record
+	isListed := func(name string) bool {
+		i, _ := own.find(name)
+		j, _ := partitions.find(name)
+		return i >= 0 || j >= 0
+	}
+	found := r.unknownRelation(nil).row.record
+	if t := r.storedTable(stmt.Name); t != nil && t.MayHave == nil && !stmt.Temp {
+		found = r.emptied(r.storedRow(t, stmt.Start)).record
+	}
+	columns := r.cloneRecord(own)
+	columns.add(r.except(found, isListed).columns...)
+	columns.add(partitions.columns...)
+	for _, at := range columns.rests { // the test above looks into records, which do not outlive the script
+		columns.columns[at].rest = &rest{mayHave: AnyName}
+	}
+	return relation{row: r.recordValue(columns)}
 }
 
 // fit matches a query's columns, by position, to those of shape.
@@ -110,6 +137,10 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 		table.MayHave, table.placed = mayHaveAny(columns), columns.knownPrefix()
 	}
 	table.stars = r.starsOf(columns, "")
+	table.Reshaped = t.isChanged && !keep
+	if r.script.Output.Incremental && t.Name == r.script.Output.Table && !t.isDropped && t.MayHave == nil {
+		table.Fields, table.placed = inOrderOf(t.Fields, table.Fields), 0
+	}
 	switch {
 	case keep && len(t.Fields) > 0:
 		table.Fields, table.MayHave, table.placed, table.stars = unite(t.Fields, table.Fields), t.MayHave, t.placed, t.stars
@@ -129,6 +160,17 @@ func mayHaveAny(columns *record) func(string) bool {
 	return func(name string) bool {
 		return slices.ContainsFunc(tests, func(test func(string) bool) bool { return test(name) })
 	}
+}
+
+// inOrderOf returns the fields in the order that a stored table has them, and then those that it lacks.
+func inOrderOf(stored, fields []schema.Field) []schema.Field {
+	known, ordered := fieldsByName(fields), make([]schema.Field, 0, len(fields))
+	for _, f := range stored {
+		if field := known[strings.ToLower(f.Name)]; field != nil {
+			ordered = append(ordered, *field)
+		}
+	}
+	return unite(ordered, fields)
 }
 
 // unite returns the fields of a, and then those of b that have other names.
@@ -235,32 +277,12 @@ func (r *resolver) describe(columns *record, depth int) []schema.Field {
 	return fields
 }
 
-func (r *resolver) redefine(t *storedTable, table *Table) {
-	if t.outAt == 0 {
-		r.out.Tables = append(r.out.Tables, nil)
-		t.outAt = len(r.out.Tables)
-	} else {
-		table.Reshaped = true
-	}
-	r.out.Tables[t.outAt-1], table.Evidence = table, t.Evidence
-	t.Table, t.row = table, nil
-	delete(r.dropped, t.Name)
-}
-
-func (r *resolver) dropTable(name googlesql.Path) {
-	if t := r.temporaryTable(name); t != nil {
-		r.assign(&t.row, nil)
-		r.assign(&t.rows, nil)
-		return
-	}
-	r.dropped[r.qualify(name)] = true
-}
-
 func (r *resolver) load(stmt *googlesql.Load) {
 	defer func(control *value) { r.control = control }(r.control)
 	r.decide(spelling(stmt)) // so that the table's digest says which files it is loaded from
 	r.createTable(&googlesql.CreateTable{
-		Span: stmt.Span, Kind: "TABLE", Temp: stmt.Temp, IfNotExists: true, Name: stmt.Name, Columns: stmt.Columns,
-		TableClauses: googlesql.TableClauses{PartitionColumns: stmt.PartitionColumns},
+		Span: stmt.Span, Kind: "TABLE", Temp: stmt.Temp, Name: stmt.Name, Columns: stmt.Columns,
+		IfNotExists:  !stmt.Overwrite || stmt.Partitions != "",
+		TableClauses: googlesql.TableClauses{HivePartitioned: stmt.HivePartitioned, PartitionColumns: stmt.PartitionColumns},
 	})
 }

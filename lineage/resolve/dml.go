@@ -23,6 +23,7 @@ func (r *resolver) target(path googlesql.Path) target {
 	if t := r.storedTable(path); t != nil {
 		return target{row: r.storedRow(t, path[0].Pos), stored: t}
 	}
+	r.reportComputedDefault(path)
 	return target{}
 }
 
@@ -168,6 +169,7 @@ func (r *resolver) assignment(parent *value, path googlesql.Path, v *value) colu
 	default:
 		inner := r.newRecord(1)
 		inner.add(r.assignment(c.value, path[1:], v))
+		inner.isPatch = true
 		c.value = r.recordValue(inner)
 	}
 	return c

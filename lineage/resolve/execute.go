@@ -21,18 +21,6 @@ type questionMark struct {
 	value *value
 }
 
-// constant returns the text of a string literal, or of a variable that can only hold one.
-func (r *resolver) constant(e googlesql.Expr) (string, bool) {
-	if name, ok := e.(*googlesql.Ident); ok {
-		if v := r.variable(name.Name); v != nil {
-			if held := r.current(v).rare; held != nil && held.constant != "" {
-				return held.constant, true
-			}
-		}
-	}
-	return text(e)
-}
-
 func (r *resolver) execute(stmt *googlesql.Execute) {
 	r.out.Dynamic = append(r.out.Dynamic, r.statement)
 	code := r.expr(stmt.SQL, nil)

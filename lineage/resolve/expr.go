@@ -33,21 +33,21 @@ func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 	case *googlesql.Call:
 		return r.call(e, s)
 	case *googlesql.Unary:
-		return r.scalar(types.Unknown, r.expr(e.X, s))
+		return r.operate(e.Op, r.expr(e.X, s))
 	case *googlesql.Operation:
 		operands := r.exprs(e.Operands, s)
-		if slices.Contains(e.Ops, googlesql.OpConcat) && (operands[0].array || operands[len(operands)-1].array) {
-			return r.arrayOf(nil, operands...)
+		if slices.Contains(e.Ops, googlesql.OpConcat) {
+			return r.concatenate(operands)
 		}
-		return r.scalar(types.Unknown, operands...)
+		return r.operate(e.Ops[0], operands...)
 	case *googlesql.Between:
-		return r.scalar(types.Bool, r.expr(e.X, s), r.expr(e.Low, s), r.expr(e.High, s))
+		return r.test(r.expr(e.X, s), r.expr(e.Low, s), r.expr(e.High, s))
 	case *googlesql.In:
 		return r.in(e, s)
 	case *googlesql.Interval:
 		return r.scalar(types.Interval, r.expr(e.X, s))
 	case *googlesql.Case:
-		conditions := r.node(computed, append(r.exprs(e.When, s), r.expr(e.Operand, s))...)
+		conditions := r.node(tests, append(r.exprs(e.When, s), r.expr(e.Operand, s))...)
 		choices := r.exprs(e.Then, s)
 		if e.Else != nil {
 			choices = append(choices, r.expr(e.Else, s))
@@ -114,15 +114,42 @@ func (r *resolver) literal(e *googlesql.Literal) *value {
 	return r.scalar(types.Unknown)
 }
 
+// test is a predicate, which tells nothing else of its operands.
+func (r *resolver) test(operands ...*value) *value {
+	v := r.scalar(types.Bool, operands...)
+	v.role = tests
+	return v
+}
+
+// operate applies an operator. AND, OR and NOT are no tests, as they can give a BOOL away.
+func (r *resolver) operate(op googlesql.Operator, operands ...*value) *value {
+	v := r.scalar(types.Unknown, operands...)
+	if op.IsComparison() {
+		v.role = tests
+	}
+	return v
+}
+
+// concatenate is the operator ||, which joins arrays or text. Values of unknown shape may be either.
+func (r *resolver) concatenate(operands []*value) *value {
+	switch {
+	case operands[0].array || operands[len(operands)-1].array:
+		return r.arrayOf(nil, operands...)
+	case !slices.ContainsFunc(operands, func(v *value) bool { return !v.open }):
+		return r.blend(computed, nil, operands...)
+	}
+	return r.scalar(types.Unknown, operands...)
+}
+
 func (r *resolver) in(e *googlesql.In, s *scope) *value {
 	x := r.expr(e.X, s)
 	switch {
 	case e.Query != nil:
-		return r.scalar(types.Bool, x, r.expr(e.Query, s))
+		return r.test(x, r.expr(e.Query, s))
 	case e.Array != nil:
-		return r.scalar(types.Bool, x, r.expr(e.Array, s))
+		return r.test(x, r.expr(e.Array, s))
 	}
-	return r.scalar(types.Bool, append(r.exprs(e.List, s), x)...)
+	return r.test(append(r.exprs(e.List, s), x)...)
 }
 
 // index is a subscript of an array, of JSON, or of a struct by position.
@@ -140,7 +167,7 @@ func (r *resolver) index(e *googlesql.Index, s *scope) *value {
 	if at.typ == types.String {
 		return r.scalar(types.JSON, x, at)
 	}
-	return r.element(x, r.node(computed, at))
+	return r.element(x, r.node(tests, at))
 }
 
 func (r *resolver) array(e *googlesql.Array, s *scope) *value {

@@ -32,6 +32,8 @@ func (r *resolver) finish() {
 		w.Inputs = slices.Compact(w.Inputs)
 		r.out.Writes = append(r.out.Writes, w.Write)
 	}
+	r.alterFlows()
+	r.out.Tables = r.finalTables()
 	r.addDigests()
 	r.addNamed()
 }

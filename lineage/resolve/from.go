@@ -97,7 +97,7 @@ func (r *resolver) isArrayPath(t *googlesql.TableName, s *scope) bool {
 	for ; s != nil; s = s.outer {
 		if rv := s.rangeVariable(t.Name[0].Name); rv != nil {
 			// An alias named like the project, or like its table's dataset, must not hide their other tables.
-			hides := len(t.Name) == 3 && rv.name == r.project || rv.table != nil && sameName(rv.table.dataset(), rv.name)
+			hides := len(t.Name) == 3 && rv.name == r.defaultProject() || rv.table != nil && sameName(rv.table.dataset(), rv.name)
 			return !hides || r.hasField(rv.value, t.Name[1].Name)
 		}
 		if v, how := r.member(s.columns, t.Name[0].Name); how == certain && v.record != nil {
@@ -126,6 +126,7 @@ func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *sc
 	if offset.Name != "" {
 		// Like the element's alias, the offset's hides a column of its name.
 		position := r.scalar(types.Int64, array)
+		position.role = masks
 		position.op = r.operation(offsetLabel, perRow|onlyHidden)
 		position.op.hidden = r.presence(array)
 		r.extend(s, column{name: offset.Name, value: position})

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/dflineage/dflineage/lineage/googlesql"
 )
 
@@ -19,7 +21,7 @@ func (r *resolver) loop(stmt *googlesql.Loop) {
 		steady := r.steadySlots(stmt.Body)
 		for slot, v := range r.state.slots {
 			if v != nil && !steady[slot] {
-				r.state.slots[slot] = r.blend(copied, nil, v)
+				r.state.slots[slot] = r.roundStart(v)
 			}
 		}
 		e.start = r.fork()
@@ -27,7 +29,7 @@ func (r *resolver) loop(stmt *googlesql.Loop) {
 			r.decide(loopLabel, r.expr(stmt.While, nil))
 			r.arrive(&e.after)
 		}
-		r.stmts(stmt.Body)
+		r.maybe(stmt.Body)
 		r.arrive(&e.again)
 
 		r.state = e.again
@@ -41,13 +43,33 @@ func (r *resolver) loop(stmt *googlesql.Loop) {
 	})
 }
 
+// roundStart returns the node that a slot's content enters a loop as. A constant does not stay one.
+func (r *resolver) roundStart(v *value) *value {
+	list := slices.Clone(v.alternatives())
+	switch list[0].fact().(type) {
+	case definition, defaults, *Routine:
+		return v
+	}
+	for i := range list {
+		list[i] = r.blend(copied, nil, list[i])
+	}
+	if len(list) == 1 {
+		return list[0]
+	}
+	return r.node(either, list...)
+}
+
 func (r *resolver) closeCycles(loop *exit) {
 	if loop.again.unreachable {
 		return
 	}
-	for slot, start := range loop.start.slots[:min(len(loop.start.slots), len(loop.again.slots))] {
-		if end := loop.again.slots[slot]; start != nil && end != nil && end != start {
-			r.feed(start, end)
+	for slot, start := range loop.start.slots {
+		if end := loop.again.at(slot); start != nil && end != nil && end != start {
+			for _, each := range start.alternatives() {
+				if each.fact() == nil {
+					r.feed(each, r.unify(end.alternatives()...))
+				}
+			}
 		}
 	}
 }

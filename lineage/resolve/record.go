@@ -14,6 +14,8 @@ type record struct {
 	columns []column
 	// rests holds the positions of the columns that stand for unknown ones.
 	rests []int
+	// isPatch marks the fields that an UPDATE assigns inside a column, which may have others.
+	isPatch bool
 	// presence decides whether it is NULL, and how many of it an array holds. See [resolver.presence].
 	presence *value
 
@@ -76,6 +78,7 @@ func (r *resolver) newRecord(capacity int) *record {
 func (r *resolver) cloneRecord(rec *record) *record {
 	out := r.newRecord(len(rec.columns))
 	out.add(rec.columns...)
+	out.isPatch = rec.isPatch
 	return out
 }
 

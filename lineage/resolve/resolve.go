@@ -42,6 +42,8 @@ type Table struct {
 	// placed is how many of an open table's Fields are known to come first, and stars is where the others come from.
 	placed int
 	stars  []star
+	// isChanged marks a definition that the script in hand has made.
+	isChanged bool
 }
 
 // AnyName is the [Table.MayHave] of a table that may have any column.
@@ -68,6 +70,8 @@ type Output struct {
 	Span  googlesql.Span
 	// Append keeps the columns that the table already has.
 	Append bool
+	// Incremental keeps the order of the columns that it already has.
+	Incremental bool
 }
 
 // Outcome is the lineage of a script. Its positions are in the script's own text:
@@ -77,6 +81,10 @@ type Outcome struct {
 	Writes []Write
 	// Tables are the stored tables that the script creates or alters, as it leaves them.
 	Tables []*Table
+	// Routines are the stored routines that it creates, by name.
+	Routines map[string]*Routine
+	// Renames are the columns that it renames on every path.
+	Renames []Rename
 	// Named are the stored columns that the script names or returns, sorted.
 	// MayNameMore says that a name was not resolved.
 	Named       []Column
@@ -204,15 +212,27 @@ type resolver struct {
 	evaluation    evaluation
 	alwaysPresent *value
 
-	state state
-	slots int // how many variables have been given one
+	// initial holds what some slots had before the script first changed them.
+	state, initial state
+	slots          int // how many variables have been given one
+	// hasAlternatives says that some slot has held several, and runs is the way through those of the current statement.
+	hasAlternatives bool
+	runs            *runs
+	defaults        variable
+	transaction     *transaction
+	// body numbers the current list of statements, of bodies so far.
+	body, bodies int
+	// branchDepth counts the bodies around that need not run, and branchStart the writes before the innermost.
+	branchDepth, branchStart int
+	alterations              []alteration
+	defined                  []*storedTable
+	faults                   int // how many times an UNKNOWN_COLUMN was found, be it the same
 
 	stored     map[string]*storedTable
-	dropped    map[string]bool // stored tables, until they are made again
+	dropped    map[string]bool // stored tables that were dropped before anything else named them
 	temporary  map[string]*temporaryTable
-	routines   map[string]*Routine
+	routines   map[string]*variable
 	running    map[*Routine]*value // the arguments of each procedure that has been called and has not returned
-	dataset    string              // SET @@dataset_id
 	attempts   []*state
 	statement  googlesql.Pos
 	reads      []*value // the tables that the current statement reads
@@ -258,6 +278,9 @@ func (r *resolver) newGap(reason Reason, pos googlesql.Pos, subject, format stri
 }
 
 func (r *resolver) report(gap *Gap) {
+	if gap != nil && gap.Reason == UnknownColumn {
+		r.faults++
+	}
 	if gap == nil || r.reported[*gap] {
 		return
 	}

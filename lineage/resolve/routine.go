@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/schema"
@@ -16,7 +15,12 @@ type Routine struct {
 	Text string
 	// Project is the project of two-part names in its body.
 	Project string
+	// Yields marks one that is created only if none has its name.
+	Yields bool
 }
+
+// Definition returns the statement that creates the routine.
+func (rt *Routine) Definition() string { return rt.Text[rt.Def.Start:rt.Def.End] }
 
 // param returns the parameter that an argument is for, or nil.
 func (rt *Routine) param(keyword string, position int) *googlesql.ColumnDef {
@@ -47,24 +51,6 @@ type frame struct {
 
 const ownText googlesql.Pos = -1
 
-// Definitions returns the stored routines that a script creates, by name, and the names of the stored tables.
-func Definitions(script *Script) (routines map[string]*Routine, tables []string) {
-	routines = map[string]*Routine{}
-	eachStatement(script.Stmts, func(stmt googlesql.Stmt) {
-		switch stmt := stmt.(type) {
-		case *googlesql.CreateRoutine:
-			if name := qualify(stmt.Name, script.Project); name != "" {
-				routines[name] = newRoutine(stmt, name, script.Text, script.Project)
-			}
-		case *googlesql.CreateTable:
-			if name := qualify(stmt.Name, script.Project); name != "" {
-				tables = append(tables, name)
-			}
-		}
-	})
-	return routines, tables
-}
-
 func newRoutine(def *googlesql.CreateRoutine, name, text, project string) *Routine {
 	if def.Kind == googlesql.Procedure {
 		project, _, _ = schema.SplitName(name)
@@ -78,22 +64,56 @@ func (r *resolver) createRoutine(stmt *googlesql.CreateRoutine) {
 	if isTemporary {
 		name = builtinName(stmt.Name)
 	}
-	if r.routines == nil {
-		r.routines = map[string]*Routine{}
+	routine := newRoutine(stmt, name, r.text, r.defaultProject())
+	existing, isDefined := r.ownRoutine(name)
+	if routine.Yields = stmt.IfNotExists && !isDefined; routine.Yields && !isTemporary {
+		existing = r.env.Routine(name)
 	}
-	routine := newRoutine(stmt, name, r.text, r.project)
-	r.routines[name] = routine
+	if !stmt.IfNotExists || existing == nil || existing.Definition() == routine.Definition() {
+		r.setRoutine(name, routine)
+		if !isTemporary {
+			r.out.Routines = withEntry(r.out.Routines, name, routine)
+		}
+	}
 	r.check(routine, name, !isTemporary)
+}
+
+func (r *resolver) dropRoutine(stmt *googlesql.DropRoutine) {
+	r.setRoutine(cmp.Or(r.qualify(stmt.Name), builtinName(stmt.Name)), nil)
+}
+
+func (r *resolver) setRoutine(name string, routine *Routine) {
+	if r.routines[name] == nil {
+		r.routines = withEntry(r.routines, name, &variable{})
+	}
+	r.assign(r.routines[name], r.factValue(routine))
+}
+
+// ownRoutine returns what the script has made of a routine on the current path, which is nil if it dropped it.
+func (r *resolver) ownRoutine(name string) (routine *Routine, isDefined bool) {
+	if v := r.routines[name]; v != nil {
+		routine, isDefined = r.current(v).fact().(*Routine)
+	}
+	return routine, isDefined
+}
+
+func withEntry[V any](m map[string]V, key string, v V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = v
+	return m
 }
 
 // check reports the faults in a routine's body, which may never be called here. It leaves no
 // other trace, but for the digest of one that is stored.
 func (r *resolver) check(routine *Routine, name string, isStored bool) {
 	trial := newResolver(r.env, &Script{Text: r.script.Text, Fragments: r.script.Fragments}, r.arena)
-	trial.budget, trial.frame, trial.routines, trial.statement = r.budget, r.frame, r.routines, r.statement
+	trial.budget, trial.frame, trial.routines, trial.statement = r.budget, r.frame, maps.Clone(r.routines), r.statement
+	trial.state, trial.slots, trial.defaults = r.fork(), r.slots, r.defaults
 	for name, t := range r.stored {
 		r.spend(1)
-		trial.stored[name] = &storedTable{Table: t.Table}
+		trial.stored[name] = &storedTable{Table: t.Table, definition: t.definition}
 	}
 	var result relation
 	trial.enter(routine, r.statement, func() {
@@ -130,14 +150,18 @@ func (r *resolver) check(routine *Routine, name string, isStored bool) {
 // routine returns the user's routine of that name, or nil. builtin is the name as builtinName gives it.
 func (r *resolver) routine(path googlesql.Path, builtin string) *Routine {
 	if builtin != "" {
-		if routine := r.routines[builtin]; routine != nil || r.dataset == "" && !strings.Contains(builtin, ".") {
-			return routine
+		if len(r.routines) == 0 {
+			return nil
 		}
-		// A dataset may be named like a built-in namespace, but only what the script defines is looked for there.
-		return r.routines[r.qualify(path)]
+		routine, _ := r.ownRoutine(builtin)
+		if routine == nil {
+			// A dataset may be named like a built-in namespace, but only what the script defines is looked for there.
+			routine, _ = r.ownRoutine(r.qualify(path))
+		}
+		return routine
 	}
 	name := r.qualify(withoutSafe(path))
-	if routine := r.routines[name]; routine != nil {
+	if routine, _ := r.ownRoutine(name); routine != nil {
 		return routine
 	}
 	return r.env.Routine(name)
@@ -246,13 +270,18 @@ func (r *resolver) callProcedure(call *googlesql.Call) {
 			args = append(args, r.list(r.labelOfRoutine(routine)))
 		}
 		r.opaquely(call, "", append(args, r.object(name))...)
+		r.forgetOutputs(routine, call)
 		return
 	}
 	params, given := make([]*variable, len(args)), r.newRecord(len(args))
 	for i, arg := range args {
 		if param := routine.param(call.Args[i].Name.Name, i); param != nil {
 			params[i] = &variable{name: param.Name.Name, shape: r.blank(param.Type)}
-			r.store(params[i], arg, call.Args[i].Value)
+			if param.Mode == googlesql.OutParam { // it starts as NULL
+				r.store(params[i], params[i].shape, nil)
+			} else {
+				r.store(params[i], arg, call.Args[i].Value)
+			}
 			given.add(column{name: param.Name.Name, value: r.current(params[i])})
 		}
 	}
@@ -280,6 +309,20 @@ func (r *resolver) callProcedure(call *googlesql.Call) {
 			if v := r.variable(name.Name); v != nil {
 				r.store(v, r.current(params[i]), nil)
 			}
+		}
+	}
+}
+
+// forgetOutputs lets the variables that a procedure with no known body may assign hold anything more.
+func (r *resolver) forgetOutputs(routine *Routine, call *googlesql.Call) {
+	for i, arg := range call.Args {
+		name, isName := arg.Value.(*googlesql.Ident)
+		param := routine.param(arg.Name.Name, i)
+		if !isName || param != nil && param.Mode == googlesql.InParam {
+			continue
+		}
+		if v := r.variable(name.Name); v != nil {
+			r.store(v, r.blend(copied, nil, r.current(v), r.unknown(nil)), nil)
 		}
 	}
 }

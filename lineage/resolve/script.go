@@ -36,14 +36,28 @@ func eachStatement(list []googlesql.Stmt, visit func(googlesql.Stmt)) {
 }
 
 func (r *resolver) stmts(list []googlesql.Stmt) {
+	outer := r.body
+	r.bodies++
+	r.body = r.bodies
 	for _, stmt := range list {
 		r.statement, r.reads = r.place(stmt.Extent().Start), nil
-		r.spend(1)
-		first := len(r.visits)
-		r.stmt(stmt)
-		r.checkStmt(stmt)
-		r.visits = r.visits[:first]
+		if r.spend(1); r.hasAlternatives {
+			r.stmtEveryWay(stmt)
+		} else {
+			r.stmt(stmt)
+		}
 	}
+	r.body = outer
+}
+
+// maybe resolves statements that need not run.
+func (r *resolver) maybe(list []googlesql.Stmt) {
+	outer := r.branchStart
+	r.branchStart = len(r.writes)
+	r.branchDepth++
+	r.stmts(list)
+	r.branchDepth--
+	r.branchStart = outer
 }
 
 func (r *resolver) stmt(stmt googlesql.Stmt) {
@@ -94,6 +108,10 @@ func (r *resolver) stmt(stmt googlesql.Stmt) {
 		r.execute(stmt)
 	case *googlesql.Transaction:
 		r.describeTransaction(stmt)
+		r.transact(stmt)
+	case *googlesql.DropRoutine:
+		r.aside(stmt, googlesql.Format(stmt))
+		r.dropRoutine(stmt)
 	case *googlesql.Bad:
 		r.unparsed(stmt)
 	default:
@@ -119,7 +137,10 @@ func (r *resolver) declareStmt(stmt *googlesql.Declare) {
 	}
 	settle(shape)
 	for _, name := range stmt.Names {
-		v := r.declare(name.Name, shape)
+		if r.runs == nil || !r.runs.isRepeat {
+			r.declare(name.Name, shape)
+		}
+		v := r.variable(name.Name)
 		if initial == nil {
 			r.assign(v, shape)
 		} else {
@@ -134,8 +155,8 @@ func (r *resolver) store(v *variable, to *value, e googlesql.Expr) {
 	settle(to)
 	defer r.during(r.during(r.assigned(r.control)))
 	to = r.blend(carried, r.withReads(nil), to)
-	if constant, ok := r.constant(e); ok {
-		to.rare = &rare{constant: constant}
+	if constant, ok := r.constant(e); ok && to.record == nil {
+		to.rare = &rare{fact: constantText(constant)}
 	}
 	r.assign(v, to)
 }
@@ -159,7 +180,7 @@ func (r *resolver) storeAll(names []googlesql.Ident, from *value) {
 
 func (r *resolver) set(stmt *googlesql.Set) {
 	to := r.expr(stmt.Value, nil)
-	switch constant, _ := r.constant(stmt.Value); {
+	switch {
 	case len(stmt.Names) > 1:
 		r.storeAll(stmt.Names, to)
 	case len(stmt.Names) == 1:
@@ -167,9 +188,9 @@ func (r *resolver) set(stmt *googlesql.Set) {
 			r.store(v, to, stmt.Value)
 		}
 	case sameName(stmt.System, "dataset_id"):
-		r.dataset = constant
-	case sameName(stmt.System, "dataset_project_id") && constant != "":
-		r.project = constant
+		r.setDefault(stmt.Value, func(d *defaults, name string) { d.dataset = name })
+	case sameName(stmt.System, "dataset_project_id"):
+		r.setDefault(stmt.Value, func(d *defaults, name string) { d.project, d.depth = name, r.routineDepth() })
 	case sameName(stmt.System, "query_label") || sameName(stmt.System, "reservation"):
 		r.aside(stmt, stmt.System, to)
 	default: // such as the time zone
@@ -200,7 +221,7 @@ func (r *resolver) block(stmt *googlesql.Block) {
 			r.arrive(&e.after)
 			r.state = attempt
 			arms.next(handlerLabel.Int(1))
-			r.stmts(stmt.Handler)
+			r.maybe(stmt.Handler)
 			arms.end()
 		}
 		r.arrive(&e.after)
@@ -214,12 +235,12 @@ func (r *resolver) branch(stmt *googlesql.Branch) {
 		before := r.fork()
 		tried = r.list(branchLabel, tried, conditions[i])
 		arms.next(branchLabel.Flag(true), tried)
-		r.stmts(body)
+		r.maybe(body)
 		r.arrive(&after)
 		r.state = before
 	}
 	arms.next(branchLabel.Flag(false), tried)
-	r.stmts(stmt.Else)
+	r.maybe(stmt.Else)
 	arms.end()
 	r.arrive(&after)
 	r.state = after

@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"slices"
+
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/types"
 )
@@ -12,6 +14,9 @@ func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer 
 	for _, step := range steps {
 		right := r.queryBody(step.Right, outer)
 		steering = append(steering, r.combined(step, left.row, right))
+		if step.Op != googlesql.Union {
+			steering = append(steering, r.compared(step, arms, left, right))
+		}
 		if step.ByName {
 			left.row = r.blendArms(arms...)
 			left = relation{row: r.matchByName(step, left, right)}
@@ -29,6 +34,17 @@ func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer 
 		steering = append(steering, r.grouping(operatorWords(last), r.keysOfRow(row)))
 	}
 	return relation{row: row, isValue: left.isValue, rows: r.gather(rows, steering...)}
+}
+
+// compared returns the columns that decide which rows EXCEPT or INTERSECT keeps: those that it matches, on both sides.
+func (r *resolver) compared(step googlesql.SetStep, arms []*value, left, right relation) *value {
+	sides := append(slices.Clip(arms), right.row)
+	if step.ByName {
+		matching := step
+		matching.Op = googlesql.Intersect
+		sides = []*value{r.matchByName(matching, relation{row: r.blendArms(arms...), isValue: left.isValue}, right)}
+	}
+	return r.node(unhashed, r.node(filters, sides...))
 }
 
 // blendArms returns the value that each row takes from the arm that it came from.

@@ -1,10 +1,12 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 )
 
 // variable is a script variable or a routine's parameter: a link in the chain of those that are visible.
+// All else that control flow can change is held in variables too, which have no name.
 type variable struct {
 	name string
 	next *variable
@@ -35,11 +37,19 @@ func (r *resolver) variable(name string) *variable {
 	return nil
 }
 
-func (r *resolver) current(v *variable) *value {
-	if v.slot > 0 && v.slot <= len(r.state.slots) && r.state.slots[v.slot-1] != nil {
-		return r.state.slots[v.slot-1]
+// held returns what a state has for a variable, which may be several alternatives.
+func (s *state) held(v *variable) *value {
+	if v.slot == 0 {
+		return v.shape
 	}
-	return v.shape
+	return cmp.Or(s.at(v.slot-1), v.shape)
+}
+
+// startWith gives a variable a slot, which has held the value on every path since the script began.
+func (r *resolver) startWith(v *variable, first *value) {
+	r.slots++
+	v.slot, v.shape = r.slots, first
+	r.initial.set(v.slot-1, first)
 }
 
 func (r *resolver) assign(v *variable, to *value) {
@@ -63,13 +73,21 @@ func (s *state) set(slot int, to *value) {
 
 // admit lets a slot hold v as well.
 func (r *resolver) admit(s *state, slot int, v *value) {
-	if v == nil {
-		return
+	old := cmp.Or(s.at(slot), r.initial.at(slot))
+	switch v = cmp.Or(v, r.initial.at(slot)); {
+	case v == nil:
+	case old == nil:
+		s.set(slot, v)
+	default:
+		s.set(slot, r.meet(old, v))
 	}
-	if slot < len(s.slots) && s.slots[slot] != nil {
-		v = r.overlay(s.slots[slot], v, false)
+}
+
+func (s *state) at(slot int) *value {
+	if slot < len(s.slots) {
+		return s.slots[slot]
 	}
-	s.set(slot, v)
+	return nil
 }
 
 // fork returns a copy of the current state.
@@ -84,9 +102,9 @@ func (r *resolver) arrive(at *state) {
 	case at.unreachable:
 		*at = r.fork()
 	case !r.state.unreachable:
-		r.spend(len(r.state.slots))
-		for slot, v := range r.state.slots {
-			r.admit(at, slot, v)
+		r.spend(r.slots)
+		for slot := range r.slots {
+			r.admit(at, slot, r.state.at(slot))
 		}
 	}
 }

@@ -55,7 +55,7 @@ func isSequence(v *value) bool { return v.role == rows && v.op == nil }
 
 // isStep reports whether an item of a sequence can change which rows there are. Others are there for flows.
 func isStep(v *value) bool {
-	return v.role != reading && !v.op.is(ordersOnly) && (v.op != nil || v.role < groups)
+	return v.role != reading && v.role != unhashed && !v.op.is(ordersOnly) && (v.op != nil || v.role < groups)
 }
 
 func isCondition(v *value) bool {

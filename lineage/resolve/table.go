@@ -16,7 +16,11 @@ type storedTable struct {
 	*Table
 	// row and unlisted are made when first needed. unlisted is an open value, for pseudo-columns and unknown ones.
 	row, unlisted *value
-	outAt         int
+	// definition holds Table and isDropped for each path, once the script has changed them.
+	definition variable
+	isDropped  bool
+	// latest is the last definition that any path made.
+	latest *Table
 }
 
 func (t *storedTable) dataset() string {
@@ -45,15 +49,11 @@ func (r *resolver) table(path googlesql.Path) (relation, *storedTable) {
 	}
 	t := r.storedTable(path)
 	if t == nil {
+		r.reportComputedDefault(path)
 		return r.unknownRelation(r.unqualified(path)), nil
 	}
 	r.read(t.Name, path[0].Pos)
 	return relation{row: r.storedRow(t, path[0].Pos), rows: r.scan(t, path)}, t
-}
-
-func (r *resolver) unqualified(path googlesql.Path) *Gap {
-	name := joinPath(path)
-	return r.newGap(ColumnsUnavailable, path[0].Pos, name, "%s is no CTE or temporary table, and names no dataset", name)
 }
 
 func (r *resolver) read(table string, name googlesql.Pos) {
@@ -126,19 +126,12 @@ func (r *resolver) storedTable(path googlesql.Path) *storedTable {
 
 func (r *resolver) storedNamed(name string) *storedTable {
 	if t := r.stored[name]; t != nil {
-		return t
+		return r.refresh(t)
 	}
 	table := r.env.Table(name)
-	t := cmp.Or(r.stored[table.Name], &storedTable{Table: table})
+	t := cmp.Or(r.stored[table.Name], &storedTable{Table: table, isDropped: r.dropped[name]})
 	r.stored[name], r.stored[table.Name] = t, t
-	return t
-}
-
-func (r *resolver) qualify(path googlesql.Path) string {
-	if len(path) == 1 && r.dataset != "" {
-		return r.project + "." + r.dataset + "." + path[0].Name
-	}
-	return qualify(path, r.project)
+	return r.refresh(t)
 }
 
 // qualify returns project.dataset.name, or "" for a name that has no dataset.

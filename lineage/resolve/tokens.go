@@ -19,7 +19,7 @@ func runTokens(env Env, script *Script, why *googlesql.Error) *Outcome {
 	r := newResolver(env, script, new(arena))
 	if r.withinBudget(func() { r.mentions(whole); r.finish() }) != nil {
 		// Even which table flows into which is too much to list.
-		r.out.Writes = nil
+		r.out.Writes, r.out.Tables = nil, nil
 	}
 	if why != nil {
 		r.report(&Gap{Reason: LimitExceeded, Pos: why.Pos, Detail: why.Message})

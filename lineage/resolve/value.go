@@ -39,9 +39,8 @@ type rare struct {
 	// fields are those read from an open value so far.
 	fields record
 	// gap is reported if a write depends on the value.
-	gap *Gap
-	// constant is the text of a variable that holds a string literal.
-	constant string
+	gap  *Gap
+	fact fact
 }
 
 // role is what a node does with its inputs.
@@ -58,11 +57,13 @@ const (
 	stored                 // has none: it is the column in source
 	unknown                // has some that could not be resolved
 	metadata               // has none: it is from INFORMATION_SCHEMA, which gives neither flows nor gaps
+	either                 // is only ever in a slot: each input is what some path left there
 	reading                // has none: it marks a read of the table in source
 
 	// The roles from here on give no value, but decide rows.
 	rows     // gathers the others
 	iterates // the same, for a FOR loop: it decides the rows of a write, whichever column uses it
+	unhashed // the same, for what a digest has from another step
 	filters
 	joins
 	groups
@@ -291,11 +292,21 @@ func (r *resolver) feed(start, v *value) {
 	}
 }
 
+// expanded returns an open value as a record of unknown fields.
+func (r *resolver) expanded(v *value) *value {
+	out := r.recordValue(r.fieldsOf(v, r.statement))
+	out.array, out.record.presence = v.array, v
+	return out
+}
+
 // overlay adds the fields of patch to those of the same name in old, or puts them in their place.
 func (r *resolver) overlay(old, patch *value, replace bool) *value {
 	switch {
 	case old == patch:
 		return old
+	case old.record == nil && old.open && patch.record != nil && patch.record.isPatch:
+		// The fields that are not assigned stay as they were.
+		return r.overlay(r.expanded(old), patch, replace)
 	case (old.record == nil || patch.record == nil) && replace:
 		return patch
 	case old.record == nil || patch.record == nil:

@@ -28,22 +28,32 @@ func (e *NameError) Error() string {
 // Split reads TABLE or TABLE:COLUMN where TABLE is a full name. The colons of example.com:shop.d.t,
 // of shop:d.t as bq writes it, and of gcs:bucket.path come before any table's name is complete.
 func Split(name string) lineage.Column {
-	name = strings.ReplaceAll(strings.TrimSpace(name), "`", "")
-	if colon := strings.LastIndexByte(name, ':'); colon >= 0 && strings.Count(name[:colon], ".") >= 2 {
-		return lineage.Column{Table: name[:colon], Column: name[colon+1:]}
+	all := readingsOf(name)
+	for _, asset := range all[1:] {
+		if strings.Count(asset.Table, ".") >= 2 {
+			return asset
+		}
 	}
-	return lineage.Column{Table: name}
+	return all[0]
+}
+
+// readingsOf returns the name as a table's, and then split at each colon, since a table and a column may both hold one.
+func readingsOf(name string) []lineage.Column {
+	const maxColons = 16
+	name = strings.ReplaceAll(strings.TrimSpace(name), "`", "")
+	readings := []lineage.Column{{Table: name}}
+	for i := 0; i < len(name) && len(readings) <= maxColons; i++ {
+		if name[i] == ':' {
+			readings = append(readings, lineage.Column{Table: name[:i], Column: name[i+1:]})
+		}
+	}
+	return readings
 }
 
 // Find returns the asset that TABLE or TABLE:COLUMN names, as the graph spells it. A table
 // may lack its project, or its dataset too, if that leaves no doubt. Errors are [*NameError].
 func (g *Graph) Find(name string) (lineage.Column, error) {
-	name = strings.ReplaceAll(strings.TrimSpace(name), "`", "")
-	// A colon may be part of a table's name, so each reading is tried.
-	readings := []lineage.Column{{Table: name}}
-	if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
-		readings = append(readings, lineage.Column{Table: name[:colon], Column: name[colon+1:]})
-	}
+	readings := readingsOf(name)
 	for _, asset := range readings {
 		switch matches := g.tablesNamed(asset.Table); {
 		case len(matches) > 1:
@@ -59,7 +69,7 @@ func (g *Graph) Find(name string) (lineage.Column, error) {
 }
 
 func (g *Graph) tablesNamed(name string) (matches []string) {
-	if g.tables[name] != nil {
+	if _, found := slices.BinarySearch(g.names, name); found {
 		return []string{name}
 	}
 	if colon := strings.LastIndexByte(name, ':'); colon >= 0 { // project:dataset.table

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
+	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -18,7 +19,7 @@ import (
 type Graph struct {
 	results []*lineage.Result
 	tables  map[string]*table
-	// names is the keys of tables, sorted.
+	// names is the keys of tables, sorted, but for the ids of actions that only read.
 	names []string
 	// spareFields is how many more fields a walk may infer. See [Graph.narrow].
 	spareFields int
@@ -42,10 +43,17 @@ type table struct {
 	descriptions []*lineage.Table
 	columnFlows  sides[[]*lineage.ColumnFlow]
 	rowFlows     sides[[]*lineage.RowFlow]
+	// readers are the checks and uses of its columns.
+	readers []reader
 	// wildcard leads up from a pattern to its shards, and down from a shard to its patterns.
 	wildcard sides[[]*table]
 	// columns is nil until it is needed. It is keyed by path in lower case.
 	columns map[string]*node
+}
+
+type reader struct {
+	column string
+	link
 }
 
 // node is a table, a column or a nested field.
@@ -77,6 +85,9 @@ func New(results ...*lineage.Result) *Graph {
 	}
 	g.names = slices.Sorted(maps.Keys(g.tables))
 	g.matchWildcards()
+	for _, result := range results {
+		g.addReaders(result)
+	}
 	return g
 }
 
@@ -106,6 +117,32 @@ func (g *Graph) add(result *lineage.Result) {
 		from, to := g.table(f.From.Table), g.table(f.To.Table)
 		from.rowFlows.downstream = append(from.rowFlows.downstream, f)
 		to.rowFlows.upstream = append(to.rowFlows.upstream, f)
+	}
+}
+
+// addReaders links tables and columns to the actions that read them and give no flow from them.
+func (g *Graph) addReaders(result *lineage.Result) {
+	type read struct{ table, action string }
+	flows := make(map[read]bool, len(result.TableFlows))
+	for _, f := range result.TableFlows {
+		flows[read{f.From, f.Action}] = true
+	}
+	for i := range result.Actions {
+		action := &result.Actions[i]
+		l := link{far: lineage.Column{Table: action.ID}, kind: Use, action: action.ID}
+		if action.Kind == dataform.Assertion {
+			l.kind = Check
+		}
+		for _, name := range action.Reads {
+			if !flows[read{name, action.ID}] && !slices.Contains(action.Writes, name) {
+				t := g.table(name)
+				t.links.downstream = append(t.links.downstream, l)
+			}
+		}
+		for _, c := range slices.Concat(action.Checks, action.Names) {
+			t := g.table(c.Table)
+			t.readers = append(t.readers, reader{c.Column, l})
+		}
 	}
 }
 
@@ -184,6 +221,16 @@ func (t *table) indexColumns() {
 	for _, f := range t.rowFlows.downstream {
 		n := t.column(f.From.Column)
 		n.links.downstream = append(n.links.downstream, link{far: f.To, kind: Kind(f.Kind), action: f.Action})
+	}
+	for _, f := range t.rowFlows.upstream {
+		if f.To.Column != "" {
+			n := t.column(f.To.Column)
+			n.links.upstream = append(n.links.upstream, link{far: f.From, kind: Kind(f.Kind), action: f.Action})
+		}
+	}
+	for _, r := range t.readers {
+		n := t.column(r.column)
+		n.links.downstream = append(n.links.downstream, r.link)
 	}
 }
 

@@ -26,6 +26,10 @@ const (
 	TableFlow Kind = "TABLE"
 	// Wildcard joins a shard to a pattern that matches it.
 	Wildcard Kind = "WILDCARD"
+	// Check leads to an assertion that reads the table or column, and Use to another action that does
+	// so with no flow to show for it, as an export or a key does. Either ends at the action's id, and goes no further.
+	Check Kind = "CHECK"
+	Use   Kind = "USE"
 	// Within leads from a record to a field of it, or from a column to the rows of its
 	// table. No data moves, and it adds nothing to the depth.
 	Within Kind = "WITHIN"
@@ -38,18 +42,25 @@ const (
 
 // DecidesRows reports whether the kind is that of a row flow.
 func (k Kind) DecidesRows() bool {
-	return k != exactCopy && k != other && k != TableFlow && k != Wildcard && k != Within
+	return k != exactCopy && k != other && k != TableFlow && k != Wildcard && k != Within && !k.EndsAtAction()
 }
 
-// Options say which links to follow.
+// EndsAtAction reports whether a link of the kind leads to an action, and not to data.
+func (k Kind) EndsAtAction() bool { return k == Check || k == Use }
+
+// Options say which links to follow. By default a trace of a table follows table flows, and one of
+// a column follows column flows and the row flows that name a column. Both end at checks and uses.
+//
+// ExactOnly takes links away and Rows adds some, each whatever the other says. With any
+// options, A is upstream of column B exactly if B, or the rows of its table, is downstream of A.
 type Options struct {
 	Direction Direction
 	// Depth is how many links to follow. Zero is no limit.
 	Depth int
-	// ExactOnly follows a value only while it is copied. A table then stands for its columns.
+	// ExactOnly follows a value only while it is copied, and leaves out checks and uses. A table then stands for its columns.
 	ExactOnly bool
-	// Rows also follows row flows. What decides a table's rows is upstream of each of its
-	// columns, and bears on every table that is built from it.
+	// Rows follows every row flow. What decides a table's rows is upstream of each of its
+	// columns, and bears on the rows of every table that is built from it.
 	Rows bool
 
 	// stopAt, if set, tells which nodes to go no further from.
@@ -90,8 +101,11 @@ type Trace struct {
 	// Steps are in order of depth.
 	Steps []Step
 
-	graph *Graph
-	root  *node
+	graph   *Graph
+	root    *node
+	options Options
+	// goal is set for a path.
+	goal *lineage.Column
 }
 
 // identity is what makes two steps the same.
@@ -107,7 +121,7 @@ func (g *Graph) Trace(root lineage.Column, options Options) *Trace {
 		root.Column = AllColumns
 	}
 	start := g.node(root)
-	t := &Trace{Root: start.asset, Direction: options.Direction, graph: g, root: start}
+	t := &Trace{Root: start.asset, Direction: options.Direction, graph: g, root: start, options: options}
 	// Several actions, graphs or systems may report one link.
 	at := map[identity]int{}
 	for h := range g.walk(options, start) {
@@ -128,7 +142,26 @@ func (g *Graph) Trace(root lineage.Column, options Options) *Trace {
 		slices.Sort(t.Steps[i].Actions)
 		t.Steps[i].Actions = slices.Compact(t.Steps[i].Actions)
 	}
-	t.keepRoutes(func(s *Step) bool { return s.Kind != Within })
+	if start.isTable() || options.Direction == Downstream {
+		t.keepRoutes(func(s *Step) bool { return s.Kind != Within })
+		return t
+	}
+	// Upstream of a column, a table is only a way to what decides rows, and one way is enough.
+	entered := map[*node]int{}
+	for _, s := range slices.Backward(t.Steps) {
+		if s.Kind == Within {
+			entered[s.far] = s.Depth
+		}
+	}
+	t.Steps = slices.DeleteFunc(t.Steps, func(s Step) bool {
+		if s.Kind == Within || !s.far.isTable() {
+			return false
+		}
+		depth, again := entered[s.far]
+		entered[s.far] = s.Depth
+		return again && depth <= s.Depth
+	})
+	t.keepRoutes(func(s *Step) bool { return s.Kind != Within && !s.far.isTable() })
 	return t
 }
 
@@ -141,6 +174,7 @@ func (g *Graph) Path(root, goal lineage.Column, options Options) *Trace {
 	arrived := func(n *node) bool { return end.holds(n) && !start.holds(n) }
 	options.stopAt = arrived
 	t := g.Trace(root, options)
+	t.goal = &goal
 	t.Steps = slices.DeleteFunc(t.Steps, func(s Step) bool { return s.far == start })
 	t.keepRoutes(func(s *Step) bool {
 		return s.Kind != Within && (arrived(s.far) || !s.far.isTable() && s.far.holds(end))
@@ -200,13 +234,13 @@ func (t *Trace) Assets() []Asset {
 	return assets
 }
 
-// Reach returns the assets nearest to a root, up to a limit, and whether there are more.
+// Reach returns the tables and columns nearest to a root, up to a limit, and whether there are more.
 // It stops at the limit, so it is cheap however much lies beyond.
 func (g *Graph) Reach(root lineage.Column, options Options, limit int) (assets []lineage.Column, more bool) {
 	start := g.node(root)
 	seen := map[*node]bool{start: true}
 	for h := range g.walk(options, start) {
-		if h.kind == Within || seen[h.far] {
+		if h.kind == Within || h.kind.EndsAtAction() || seen[h.far] {
 			continue
 		}
 		if len(assets) == limit {
@@ -225,7 +259,7 @@ func (g *Graph) ReachTables(roots []lineage.Column, options Options) (names []st
 	}
 	seen := map[*table]bool{}
 	for h := range g.walk(options, starts...) {
-		if t := h.far.table; h.kind != Within && !seen[t] {
+		if t := h.far.table; h.kind != Within && !h.kind.EndsAtAction() && !seen[t] {
 			seen[t], names = true, append(names, t.asset.Table)
 		}
 	}

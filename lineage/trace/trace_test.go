@@ -2,6 +2,7 @@ package trace_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/lineagetest"
+	"github.com/dflineage/dflineage/lineage/schema"
 	"github.com/dflineage/dflineage/lineage/trace"
 )
 
@@ -112,7 +114,7 @@ func TestPaths(t *testing.T) {
 		query{"src:r to c", down, "a:r.b@1 c:b@2"},
 		query{"src to b:sum", down, "a:id@1 a:x@1 b:sum@2"},
 		query{"c:b to src:r", up, "a:r.b@1 src:r.b@2"},
-		query{"c:y to src:ok", rows(up), "b:y@1 b:sum@1 a:x@2 a:id@2 src:ok@3"},
+		query{"c:y to src:ok", rows(up), "b:y@1 a@1 b:sum@1 a:x@2 src:ok@2 a:id@2"},
 		query{"src:id to c:y", down, ""},
 		query{"src to src", down, ""},
 	)
@@ -175,10 +177,15 @@ func TestShardsLeadToWildcards(t *testing.T) {
 		"schema src: x",
 		"table events_1: SELECT x FROM d.src",
 		"view events_0: SELECT x FROM d.src",
+		"table events_all: SELECT x FROM `d.events_*`",
+		"table every: SELECT x FROM `d.events_*`",
+		"table events_copy every: SELECT x FROM d.every",
 		"table total: SELECT x, _TABLE_SUFFIX AS day FROM `d.events_*`",
 	},
-		query{"events_1", down, "events_*@1 total@2"},
+		query{"events_1", down, "events_*@1 events_all@2 every@2 total@2 events_copy@3"},
 		query{"total:x", exact(up), "events_*:x@1 events_1:x@2 src:x@3"},
+		query{"every", up, "events_*@1 events_1@2 src@3"},
+		query{"events_all", up, "events_*@1 events_1@2 src@3"},
 		query{"total:day", up, "events_*:_TABLE_SUFFIX@1"},
 	)
 }
@@ -275,5 +282,51 @@ func BenchmarkTrace(b *testing.B) {
 	result := lineagetest.Analyze(diamonds(1500)...)
 	for b.Loop() {
 		trace.New(result).Trace(lineage.Column{Table: "p.d.t0", Column: "x"}, down)
+	}
+}
+
+var ranking = append(shop[:len(shop):len(shop)],
+	"table n: SELECT COUNT(*) AS total, 1 AS one FROM d.a",
+	"table w: SELECT y, RANK() OVER (ORDER BY sum) AS nth FROM d.b",
+	"assertion q: SELECT 1 AS bad FROM d.w WHERE nth < 1")
+
+func TestWhatDecidesAColumnIsFollowedByDefault(t *testing.T) {
+	check(t, ranking,
+		query{"w:nth", up, "b:sum@1 a:id@2 a:x@2 src:id@3 src:x@3"},
+		query{"w:nth", exact(up), ""},
+		query{"b:sum", down, "w:nth@1 q@2"},
+		query{"b:sum", exact(rows(down)), "c@1 w:nth@1 e@2"},
+		query{"w", down, "q@1"},
+		query{"n:total", up, ""},
+		query{"n:total", rows(up), "a@1 src:ok@2"},
+	)
+}
+
+func TestTheDirectionsAgreeUnderEveryFilter(t *testing.T) {
+	result := lineagetest.Analyze(ranking...)
+	g := trace.New(result)
+	var columns []lineage.Column
+	for _, table := range result.Tables {
+		for path, field := range schema.Walk(table.Columns) {
+			if len(field.Fields) == 0 {
+				columns = append(columns, lineage.Column{Table: table.Name, Column: path})
+			}
+		}
+	}
+	reaches := func(from lineage.Column, o trace.Options, ends ...lineage.Column) bool {
+		return slices.ContainsFunc(g.Trace(from, o).Links(), func(s trace.Step) bool {
+			return !s.Kind.EndsAtAction() && slices.Contains(ends, s.Far())
+		})
+	}
+	for _, o := range []trace.Options{up, exact(up), rows(up), exact(rows(up))} {
+		back := o
+		back.Direction = trace.Downstream
+		for _, a := range columns {
+			for _, b := range columns {
+				if got, want := reaches(b, o, a), reaches(a, back, b, lineage.Column{Table: b.Table}); got != want {
+					t.Errorf("%+v: %s is upstream of %s: %t; the other way round: %t", o, a, b, got, want)
+				}
+			}
+		}
 	}
 }

@@ -69,12 +69,24 @@ func (w *walker) enqueue(n *node) {
 }
 
 func (w *walker) take(h hop) bool {
-	if h.kind == other && w.ExactOnly || !w.Rows && h.kind.DecidesRows() {
+	if !w.follows(&h) {
 		return true
 	}
 	h.depth = w.depth
-	w.enqueue(h.far)
+	if !h.kind.EndsAtAction() {
+		w.enqueue(h.far)
+	}
 	return w.yield(h)
+}
+
+func (w *walker) follows(h *hop) bool {
+	switch {
+	case h.kind == other || h.kind.EndsAtAction():
+		return !w.ExactOnly
+	case h.kind.DecidesRows():
+		return w.Rows || !w.ExactOnly && !h.near.isTable() && !h.far.isTable()
+	}
+	return true
 }
 
 // leave takes every link that bears on a node.
@@ -130,16 +142,13 @@ func (w *walker) inherited(field *node) bool {
 }
 
 func (w *walker) tableLinks(t *table) bool {
-	// Upstream of a column, a table is only entered for what decides its rows.
-	if w.ofTables || w.Direction == Downstream {
-		for _, l := range *t.links.toward(w.Direction) {
-			if !w.take(hop{near: &t.node, far: w.node(l.far), kind: l.kind, action: l.action}) {
-				return false
-			}
-		}
-		if !w.wildcardLinks(&t.node) {
+	for _, l := range *t.links.toward(w.Direction) {
+		if !w.take(hop{near: &t.node, far: w.node(l.far), kind: l.kind, action: l.action}) {
 			return false
 		}
+	}
+	if !w.wildcardLinks(&t.node) {
+		return false
 	}
 	if !w.Rows || !w.ofTables && w.Direction == Downstream {
 		return true
@@ -148,11 +157,13 @@ func (w *walker) tableLinks(t *table) bool {
 		h := hop{near: &t.node, kind: Kind(f.Kind), action: f.Action}
 		switch {
 		case w.Direction == Downstream:
-			h.nearEnd, h.far = f.From, w.node(f.To)
+			h.nearEnd, h.far = f.From, &w.table(f.To.Table).node
 		case w.ofTables:
 			h.farEnd, h.far = f.From, &w.table(f.From.Table).node
-		default:
+		case f.To.Column == "":
 			h.far = w.node(f.From)
+		default: // it is a link of that column
+			continue
 		}
 		if !w.take(h) {
 			return false

@@ -142,6 +142,7 @@ CREATE TABLE p.d.out AS SELECT sku, predicted_z FROM ML.PREDICT(MODEL p.d.m, TAB
 CREATE TABLE p.d.out AS SELECT sku, a FROM EXTERNAL_QUERY('p.us.c', 'SELECT sku FROM items'), p.d.east
 -- copy out:a <- east:a
 -- steer none
+-- gap COLUMNS_UNAVAILABLE
 
 -- case A graph's properties are not traced
 -- table east: a INT64, b INT64

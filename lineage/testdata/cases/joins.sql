@@ -168,14 +168,14 @@ CREATE TABLE p.d.out AS SELECT y FROM (SELECT AS VALUE src FROM p.d.trips UNION 
 -- table west: b INT64, c INT64
 CREATE TABLE p.d.out AS SELECT a FROM p.d.east INTERSECT DISTINCT SELECT c FROM p.d.west
 -- flow out:a <- east:a, west:c
--- steer none
+-- steer east:a, west:c
 
 -- case The filters on the right of EXCEPT steer
 -- table east: a INT64, b INT64
 -- table west: b INT64, c INT64
 CREATE TABLE p.d.out AS SELECT a FROM p.d.east EXCEPT DISTINCT SELECT c FROM p.d.west WHERE b > 0
 -- copy out:a <- east:a
--- steer west:b
+-- steer east:a, west:b, west:c
 
 -- case Parentheses group set operations
 -- table east: a INT64, b INT64
@@ -184,7 +184,7 @@ CREATE TABLE p.d.out AS SELECT a FROM p.d.east EXCEPT DISTINCT SELECT c FROM p.d
 CREATE TABLE p.d.out AS
 SELECT a FROM p.d.east UNION ALL (SELECT c FROM p.d.west EXCEPT DISTINCT SELECT a FROM p.d.north)
 -- copy out:a <- east:a, west:c
--- steer none
+-- steer north:a, west:c
 
 -- case ORDER BY after a union sorts by all its sides
 -- table east: a INT64, b INT64
@@ -266,7 +266,7 @@ UNION ALL CORRESPONDING BY (b) SELECT * FROM p.d.north
 CREATE TABLE p.d.out AS SELECT * FROM p.d.east FULL EXCEPT DISTINCT BY NAME SELECT * FROM p.d.west
 -- copy out:a <- east:a
 -- copy out:b <- east:b
--- steer none
+-- steer east:a, east:b, west:b, west:c
 
 -- case A union of a column and a value table
 -- table trips: id INT64, src STRUCT<x INT64, y INT64>, dst STRUCT<x INT64, y INT64>, ok BOOL

@@ -180,7 +180,7 @@ CREATE TABLE p.d.out AS FROM p.d.east |> FULL UNION ALL BY NAME (FROM p.d.west)
 CREATE TABLE p.d.out AS FROM p.d.east |> INTERSECT DISTINCT (FROM p.d.north) |> EXCEPT DISTINCT (FROM p.d.west)
 -- flow out:a <- east:a, north:a
 -- flow out:b <- east:b, north:b
--- steer none
+-- steer east:a, east:b, north:a, north:b, west:b, west:c
 
 -- case A piped WITH
 -- table east: a INT64, b INT64

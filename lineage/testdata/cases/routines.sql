@@ -295,6 +295,7 @@ CREATE TABLE p.d.out AS SELECT * FROM p.d.slim();
 CREATE TABLE p.d.out AS SELECT z FROM lib.reshape(TABLE p.d.east, (SELECT MAX(c) FROM p.d.west))
 -- derived out:z <- east:a, east:b, west:c
 -- steer none
+-- gap COLUMNS_UNAVAILABLE
 
 -- case An unknown aggregate's modifiers steer
 -- table east: a INT64, b INT64

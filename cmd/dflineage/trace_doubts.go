@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/dflineage/dflineage/lineage"
+	"github.com/dflineage/dflineage/lineage/trace"
+)
+
+// doubtsOf says, in whole sentences, why the traces must not be taken for all that there is. Every format has them.
+func doubtsOf(traces ...*trace.Trace) (doubts []string) {
+	const shown = 5
+	for _, t := range traces {
+		u := t.Unfollowed()
+		if u.Computed {
+			doubts = append(doubts, fmt.Sprintf("No exact copy is %s, but other links are: leave out --exact.", t.Direction))
+		}
+		if u.Rows {
+			doubts = append(doubts, fmt.Sprintf("No value flows %s, but there are row flows: add --rows.", t.Direction))
+		}
+		if u.Tables && len(t.Gaps()) == 0 {
+			doubts = append(doubts, fmt.Sprintf(
+				"No column gives the value. It is a constant or a count of rows: trace %s for the tables that those come from.",
+				t.Root.Table))
+		}
+	}
+	gaps := gapsOf(traces)
+	for _, gap := range gaps[:min(len(gaps), shown)] {
+		where := ""
+		if gap.Action != "" {
+			where = " in " + gap.Action
+		}
+		doubts = append(doubts, fmt.Sprintf("The trace may stop short at %s%s: %s.", gap.Reason, where, gap.Detail))
+	}
+	if rest := len(gaps) - shown; rest > 0 {
+		doubts = append(doubts, fmt.Sprintf("It may stop short at %s: --format json lists all.", count(rest, "more gap")))
+	}
+	return doubts
+}
+
+func gapsOf(traces []*trace.Trace) (gaps []lineage.Gap) {
+	seen := map[lineage.Gap]bool{}
+	for _, t := range traces {
+		for _, gap := range t.Gaps() {
+			if !seen[gap] {
+				seen[gap], gaps = true, append(gaps, gap)
+			}
+		}
+	}
+	return gaps
+}
