@@ -79,7 +79,7 @@ var blocks = map[string]sqlx.Block{
 // placeInFile finds an offset in one of the job's parts in the action's source file.
 func (j *job) placeInFile(part, offset int) (place sqlx.Place, isVerbatim bool) {
 	file := j.action.SourceFile
-	name, index, _ := strings.Cut(strings.TrimSuffix(j.parts[part].name, "]"), "[")
+	name, statement := splitPart(j.parts[part].name)
 	block, isBlock := blocks[name]
 	switch {
 	case j.action.Parent != dataform.Target{}:
@@ -94,9 +94,42 @@ func (j *job) placeInFile(part, offset int) (place sqlx.Place, isVerbatim bool) 
 	}
 	mapping, isKnown := j.mappings.Load(part)
 	if !isKnown {
-		statement, _ := strconv.Atoi(index) // a query has no index, and is the first
 		mapping = file.Map(block, statement, j.parts[part].sql)
 		j.mappings.Store(part, mapping)
 	}
 	return mapping.(*sqlx.Mapping).Find(offset)
+}
+
+// Line returns the line that a position in the action counts in, if that text is at hand.
+func (a *Action) Line(p Position) (string, bool) {
+	if a.Source == nil || p.Line == 0 {
+		return "", false
+	}
+	file := a.Source.SourceFile
+	if !p.InFile() {
+		file = sqlx.NewFile("", compiledText(a.Source, p.Part))
+	}
+	return file.Line(p.Line)
+}
+
+func compiledText(a *dataform.Action, part string) string {
+	name, index := splitPart(part)
+	texts := map[string][]string{
+		"query": {a.Script.Query}, "preOps": a.Script.Pre, "postOps": a.Script.Post, "queries": a.Queries,
+		"incrementalQuery":  {a.Incremental.Query},
+		"incrementalPreOps": a.Incremental.Pre, "incrementalPostOps": a.Incremental.Post,
+		"partitionBy": {a.Keys.Partition}, "clusterBy": a.Keys.Cluster, "uniqueKey": a.Keys.Unique,
+		"updatePartitionFilter": {a.Keys.UpdatePartitionFilter}, "incrementalPredicates": a.Keys.Predicates,
+	}[name]
+	if index >= len(texts) {
+		return ""
+	}
+	return texts[index]
+}
+
+// splitPart splits preOps[1]. A part with no index is the first of its name.
+func splitPart(part string) (name string, index int) {
+	name, number, _ := strings.Cut(strings.TrimSuffix(part, "]"), "[")
+	index, _ = strconv.Atoi(number)
+	return name, index
 }

@@ -7,9 +7,9 @@ import (
 	"runtime"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/dflineage/dflineage/internal/compile"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/lineage"
 )
 
@@ -60,22 +60,17 @@ func (c *cli) compileFolders(ctx context.Context, inputs []*input, folders []str
 	ctx, stop := interruptible(ctx) // so that temporary copies are removed
 	defer stop()
 	c.compiler.Progress = func(step string) { c.status.progress(step, 0, 0) }
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(2, runtime.GOMAXPROCS(0)))
-	for _, in := range inputs {
+	return parallel.ForEach(ctx, max(2, runtime.GOMAXPROCS(0)), inputs, func(in *input) error {
 		if !in.isFolder {
-			continue
-		}
-		group.Go(func() error {
-			compilation, err := c.compiler.Compile(ctx, in.arg, folders...)
-			if err != nil {
-				return fmt.Errorf("reading %s: %w", in.name, err)
-			}
-			in.graph, in.text = compilation.Graph, compilation.JSON
 			return nil
-		})
-	}
-	return group.Wait()
+		}
+		compilation, err := c.compiler.Compile(ctx, in.arg, folders...)
+		if err != nil {
+			return fmt.Errorf("reading %s: %w", in.name, err)
+		}
+		in.graph, in.text = compilation.Graph, compilation.JSON
+		return nil
+	})
 }
 
 // warnOfCompilationErrors passes on Dataform's messages for a folder. Whoever made a graph has seen them.

@@ -28,6 +28,14 @@ type input struct {
 	text []byte
 }
 
+// folder returns the project's folder, which for a graph is taken to be the current one.
+func (in *input) folder() string {
+	if in.isFolder {
+		return in.arg
+	}
+	return "."
+}
+
 func newInputs(args []string) []*input {
 	inputs := make([]*input, len(args))
 	for i, arg := range args {

@@ -113,9 +113,10 @@ func (c *cli) rootCommand() *cobra.Command {
 and keeps it true in Blindata, Google Data Lineage and OpenLineage.
 
 Exit status: 0 when the job ran, gaps or not; 1 when it failed; 2 for a wrong
-call; 3 when diff finds a breaking change.`,
+call; 3 when diff finds a breaking change or lint an error.`,
 		Example: `  dflineage demo
   dflineage analyze .
+  dflineage lint .
   dflineage explore . --out lineage.html`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
@@ -129,6 +130,7 @@ call; 3 when diff finds a breaking change.`,
 		c.demoCommand(),
 		c.withCompileFlags(c.analyzeCommand()),
 		c.withCompileFlags(c.traceCommand()),
+		c.withCompileFlags(c.lintCommand()),
 		c.withCompileFlags(c.diffCommand()),
 		c.withCompileFlags(c.exploreCommand()),
 		c.withCompileFlags(c.schemasCommand()),

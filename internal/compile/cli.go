@@ -133,17 +133,17 @@ func run(ctx context.Context, dir string, command ...string) ([]byte, error) {
 
 var (
 	colorCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
-	// The CLI follows its message with the same again as a stack trace, or with its usage.
-	cliMessage = regexp.MustCompile(`(?s)Dataform encountered an error: (.*?)\s*(?:\n\w*(?:Error|Exception)\b|\z)`)
-	noise      = regexp.MustCompile(`(?m)^(\s+at |npm (warn|notice)|npm error A complete log).*\n?`)
+	// The CLI gives a headline, and most often again with the cause and a stack trace.
+	headline = regexp.MustCompile(`Dataform encountered an error: (.*)`)
+	noise    = regexp.MustCompile(`(?m)^(\s+at |npm (warn|notice)|npm error A complete log).*\n?`)
 )
 
 // complaint returns the part of a program's standard error that is meant for its user, if any.
 func complaint(stderr string) error {
 	const maxLength = 2000
 	message := noise.ReplaceAllString(colorCode.ReplaceAllString(stderr, ""), "")
-	if match := cliMessage.FindStringSubmatch(message); match != nil {
-		message = match[1]
+	if match := headline.FindStringSubmatch(message); match != nil {
+		message = message[strings.LastIndex(message, match[1]):]
 	}
 	if message = strings.TrimSpace(message); message == "" {
 		return nil

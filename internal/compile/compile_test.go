@@ -122,7 +122,7 @@ func TestWhatIsCompiledAgain(t *testing.T) {
 		".git/x.json":                  false,
 		"lineage.html":                 false,
 		"schemas/p.d.t.json":           false,
-		"dflineage.yaml":               false,
+		".dflineage.yaml":              false,
 	} {
 		query(t, c, write(t, t.TempDir(), withManifest, installed, files{file: "2"}))
 		if compiled := len(calls()) > 0; compiled != isSource {

@@ -16,7 +16,7 @@ import (
 // SchemasFolder and SettingsFile are where a project keeps what is dflineage's.
 const (
 	SchemasFolder = "schemas"
-	SettingsFile  = "dflineage.yaml"
+	SettingsFile  = ".dflineage.yaml"
 )
 
 // files holds texts by their paths, with slashes.

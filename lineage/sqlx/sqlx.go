@@ -77,6 +77,16 @@ func (f *File) Text() string {
 	return f.text
 }
 
+// Line returns a line by its number, without its end.
+func (f *File) Line(number int) (string, bool) {
+	f.parse()
+	if f.text == "" || number < 1 || number > len(f.lineStarts) {
+		return "", false
+	}
+	line, _, _ := strings.Cut(f.text[f.lineStarts[number-1]:], "\n")
+	return line, true
+}
+
 // Place returns the place of an offset in [File.Text].
 func (f *File) Place(offset int) Place {
 	f.parse()
