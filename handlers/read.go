@@ -27,8 +27,9 @@ type release struct {
 	summary state.Summary
 	// previous is the stored snapshot, if it was needed and there is one. It is dropped once the sinks have it.
 	previous *lineage.Snapshot
-	compared bool
-	loss     state.Loss
+	// compared says that previous has been looked for, and isNew that the record had another release or other schemas.
+	compared, isNew bool
+	loss            state.Loss
 	// savedTables is how many schemas an earlier run left for this one.
 	savedTables int
 }
@@ -52,7 +53,7 @@ func (r *run) readRelease(ctx context.Context, record *state.Record) error {
 	if err != nil {
 		return err
 	}
-	rel.previous, rel.compared = previous, true
+	rel.previous, rel.compared, rel.isNew = previous, true, !same
 	if previous == nil {
 		rel.loss = estimateLoss(last.Counts, rel.summary.Counts)
 		return nil

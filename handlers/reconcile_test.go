@@ -111,7 +111,7 @@ func TestASinkIsCalledAgainWhenItAsks(t *testing.T) {
 
 func TestSyncDoesNotWaitToRetryAGap(t *testing.T) {
 	scenario(t, func(f *fixture) {
-		gaps := []lineage.Gap{{Reason: lineage.QualityPermissionMissing}}
+		gaps := []lineage.Gap{{Reason: "QUALITY_PERMISSION_MISSING"}}
 		f.catalog.publish = func(_ context.Context, job *sink.Job) (sink.Result, error) {
 			return sink.Result{Revisit: job.Now.Add(time.Hour), Gaps: gaps}, nil
 		}

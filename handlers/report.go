@@ -8,7 +8,6 @@ import (
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
-	"github.com/dflineage/dflineage/lineage/diff"
 )
 
 // ReportVersion is the version of [Report] as JSON.
@@ -59,7 +58,9 @@ type Report struct {
 	GapsByReason    map[lineage.Reason]int `json:"gapsByReason"`
 	Gaps            []lineage.Gap          `json:"gaps,omitempty"` // a few of each reason
 	QueryStatements json.RawMessage        `json:"queryStatements"`
-	Diff            *Diff                  `json:"diff,omitempty"`
+	// Diff and Findings are set in the run that first publishes a release.
+	Diff     *Diff     `json:"diff,omitempty"`
+	Findings *Findings `json:"findings,omitempty"`
 
 	err error
 }
@@ -86,13 +87,6 @@ type SinkReport struct {
 	Writes []sink.Change `json:"writes,omitempty"`
 }
 
-// Diff sums up how a release differs from the one before it.
-type Diff struct {
-	// From is the compilation before.
-	From string `json:"from"`
-	diff.Summary
-}
-
 // Attributes returns what a subscription can filter reports on.
 func (r *Report) Attributes() map[string]string {
 	attributes := map[string]string{
@@ -103,6 +97,9 @@ func (r *Report) Attributes() map[string]string {
 	}
 	if r.Hold != nil {
 		attributes["deletionsHeld"] = "true"
+	}
+	if r.Findings != nil && r.Findings.NewLostTags > 0 {
+		attributes["newLostTags"] = "true"
 	}
 	where, _ := parseScope(r.Environment + r.Scope) // a report of an unreadable event has neither
 	for key, value := range map[string]string{

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -203,9 +204,7 @@ func (r *Report) mergeEarlier(before *Report) *Report {
 		r.Timings[step] += ms
 	}
 	r.Timings["total"] = time.Since(r.Started).Milliseconds()
-	if r.Diff == nil {
-		r.Diff = before.Diff
-	}
+	r.Diff, r.Findings = cmp.Or(r.Diff, before.Diff), cmp.Or(r.Findings, before.Findings)
 	for i, earlier := range before.Sinks {
 		r.addWrites(i, earlier.Writes)
 		if r.Sinks[i].Outcome == Unchanged {

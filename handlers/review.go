@@ -1,26 +1,79 @@
 package handlers
 
 import (
+	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/snapshot"
+	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/diff"
+	"github.com/dflineage/dflineage/lineage/lint"
 )
 
-// reviewTask returns the work of telling what a new release changes. It runs beside the
-// sinks, and a fault in it never keeps them from publishing.
+// maxLostTags is how many lost policy tags a report names.
+const maxLostTags = 20
+
+// Diff sums up how a release differs from the one before it.
+type Diff struct {
+	// From is the compilation before.
+	From string `json:"from"`
+	diff.Summary
+}
+
+// Findings sums up what lint finds in a release. It holds names and counts alone.
+type Findings struct {
+	ByRule map[lint.Rule]int `json:"byRule"`
+	// NewLostTags counts the columns that lose a policy tag and did not before, and LostTags names the first few.
+	NewLostTags int       `json:"newLostTags"`
+	LostTags    []LostTag `json:"lostTags,omitempty"`
+}
+
+// LostTag is a column with no policy tag that stores the value of a tagged one. Both are TABLE:COLUMN.
+type LostTag struct {
+	Column string `json:"column"`
+	From   string `json:"from,omitempty"`
+}
+
+// reviewTask returns the work of telling what a new release changes and what is wrong with it.
+// That runs beside the sinks, and a fault in it never keeps them from publishing.
 func (r *run) reviewTask() func() error {
-	live, previous := &r.release.Release, r.release.previous
-	r.release.previous = nil // so that its memory is free while the slower sinks work
-	review := func() error {
-		defer func() { previous = nil }()
-		// What errors hide would pass for removed.
-		if previous != nil && previous.Compilation.ID != live.Compilation.ID &&
-			live.Complete() && !snapshot.HasErrors(&previous.Result) {
-			r.report.Diff = &Diff{previous.Compilation.ID, diff.Compare(&previous.Result, live.Lineage).Summary()}
-		}
-		return nil
-	}
+	live, previous, isNew := &r.release.Release, r.release.previous, r.release.isNew
+	r.release.previous = nil
 	return func() error {
-		_ = guard(r.log, review) // which logs a panic
+		if isNew {
+			// The guard logs a panic, and the report then lacks that part.
+			_ = guard(r.log, func() error { r.report.Diff = compare(previous, live); return nil })
+			_ = guard(r.log, func() error { r.report.Findings = findings(previous, live); return nil })
+		}
+		previous = nil // so that its memory is free while the slower sinks work
 		return nil
 	}
+}
+
+// compare returns nil if there is no earlier release, or either has errors: what they hide would pass for removed.
+func compare(previous *lineage.Snapshot, live *sink.Release) *Diff {
+	if previous == nil || previous.Compilation.ID == live.Compilation.ID ||
+		!live.Complete() || snapshot.HasErrors(&previous.Result) {
+		return nil
+	}
+	return &Diff{previous.Compilation.ID, diff.Compare(&previous.Result, live.Lineage).Summary()}
+}
+
+func findings(previous *lineage.Snapshot, live *sink.Release) *Findings {
+	all := lint.Check(live.Lineage)
+	sum := &Findings{ByRule: lint.CountByRule(all)}
+	if previous != nil && sum.ByRule[lint.PolicyTagLost] > 0 {
+		all = lint.Added(lint.Check(&previous.Result), all)
+	}
+	for _, finding := range all {
+		if finding.Rule != lint.PolicyTagLost {
+			continue
+		}
+		if sum.NewLostTags++; sum.NewLostTags <= maxLostTags {
+			lost := LostTag{Column: clip(lineage.Column{Table: finding.Table, Column: finding.Column}.String(), maxName)}
+			if len(finding.Path) > 0 {
+				lost.From = clip(finding.Path[0].String(), maxName)
+			}
+			sum.LostTags = append(sum.LostTags, lost)
+		}
+	}
+	return sum
 }

@@ -44,6 +44,12 @@ func printReport(stdout io.Writer, r *handlers.Report) error {
 	if r.Diff != nil {
 		line("Difference", r.Diff.String())
 	}
+	if r.Findings != nil {
+		line("Findings", tally(r.Findings.ByRule))
+		for _, lost := range r.Findings.LostTags {
+			line("New lost tag", lost.Column+", from "+lost.From)
+		}
+	}
 	if r.Invocations > 0 {
 		line("Runs", count(r.Invocations, "finished invocation"))
 	}
