@@ -77,7 +77,7 @@ func (a *App) sinks(settings *config.Config, log *slog.Logger) (sinks []handlers
 		sinks = append(sinks, handlers.Destination{Sink: sink, Settings: []any{c.URL, c.Tenant, c.Paths, c.Settings}})
 	}
 	if c := settings.OpenLineage; c.Enabled() {
-		sink, err := openlineage.New(c, log)
+		sink, err := openlineage.New(c, log, httpclient.Options{})
 		if err != nil {
 			return nil, err
 		}

@@ -1,8 +1,8 @@
 // Package datalineage publishes lineage to Google's Data Lineage API, and reads it back.
 //
-// It writes processes, runs and events itself, as the API's OpenLineage door drops
+// It writes processes, runs and events itself, as the API's OpenLineage method drops
 // column links from custom sources and chooses names that could not be deleted later.
-// Events cannot be changed, so a process stands for one version of a job's links, just as
+// Events cannot be changed, so a process stands for one version of a task's links, just as
 // Google's own stand for one text of a query: one deletion withdraws a version.
 package datalineage
 
@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 	"github.com/dflineage/dflineage/internal/httpclient"
 )
 
@@ -29,18 +30,11 @@ type Client struct {
 	config  Config
 	log     *slog.Logger
 	options []option.ClientOption
-	budget  budget
+	policy  gcpcall.Policy
 
 	mu       sync.Mutex
 	byHost   map[string]*api.Client
 	limiters map[place]*rate.Limiter
-}
-
-// budget bounds one call.
-type budget struct {
-	attempt, total time.Duration
-	firstWait      time.Duration // it doubles
-	tries          uint
 }
 
 // New returns a client that connects when it first has something to ask. The options
@@ -48,7 +42,7 @@ type budget struct {
 func New(config Config, log *slog.Logger, options ...option.ClientOption) *Client {
 	return &Client{
 		config: config, log: log, options: options,
-		budget:   budget{attempt: 2 * time.Second, total: 15 * time.Second, firstWait: time.Second, tries: 4},
+		policy:   gcpcall.Policy{Timeout: 2 * time.Second, Attempts: 4, RetryWait: time.Second, Budget: 13 * time.Second},
 		byHost:   map[string]*api.Client{},
 		limiters: map[place]*rate.Limiter{},
 	}

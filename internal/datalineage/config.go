@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -16,6 +17,8 @@ type Config struct {
 	// Endpoint is a HOST:PORT to use in place of Google's regional and global ones. On
 	// loopback it is called in plain text, with no credentials.
 	Endpoint string `yaml:"endpoint" env:"DFLINEAGE_DATA_LINEAGE_ENDPOINT"`
+	// Projects, if set, are the only ones to publish in. Lineage is stored in its output table's project.
+	Projects []string `yaml:"projects" env:"DFLINEAGE_DATA_LINEAGE_PROJECTS"`
 	// Locations are searched besides those of a query.
 	Locations []string `yaml:"locations" env:"DFLINEAGE_DATA_LINEAGE_LOCATIONS"`
 	// Debug logs every request and how it ended.
@@ -45,9 +48,14 @@ func (c Config) Validate() error {
 	return nil
 }
 
+// lists reports whether Projects names a project.
+func (c Config) lists(project string) bool {
+	return slices.ContainsFunc(c.Projects, func(listed string) bool { return strings.TrimSpace(listed) == project })
+}
+
 func normalLocation(location string) string { return strings.ToLower(strings.TrimSpace(location)) }
 
-// NotEnabled is the outcome's Skipped when nothing turns the sink on or off. It is not logged.
+// NotEnabled is the result's SkipReason when nothing turns the sink on or off. It is not logged.
 const NotEnabled = "not_enabled"
 
 // The values of skip_reason. All but the last two are the Dataform CLI's.

@@ -149,6 +149,7 @@ func TestOneFaultCostsOnlyItself(t *testing.T) {
 		project := emittest.Chain(30, 1)
 		project.Add(dataform.Table, "abroad", "SELECT c0 FROM p.d.t0", "t0").Target.Project = "a-stranger"
 		f := start(t, project)
+		f.client.config.Projects = []string{"p", "a-stranger"}
 		f.Invoke(f.Live, dataform.Succeeded)
 		f.fail(code, "projects/a-stranger")
 		if outcome := f.Publish(t); outcome.SkipReason == "" || len(f.runs()) != 30 {
@@ -195,7 +196,7 @@ func TestRetries(t *testing.T) {
 
 func TestAnAttemptHasTwoSeconds(t *testing.T) {
 	f := start(t, emittest.Chain(1, 1))
-	f.client.budget.attempt = New(Config{}, nil).budget.attempt
+	f.client.policy.Timeout = New(Config{}, nil).policy.Timeout
 	f.Publish(t)
 	f.expectLinks(t, f.Live)
 	for _, call := range f.TakeCalls() {
@@ -207,7 +208,7 @@ func TestAnAttemptHasTwoSeconds(t *testing.T) {
 
 func TestAServerThatNeverAnswersIsGivenUpOn(t *testing.T) {
 	f := start(t, emittest.Chain(1, 1))
-	f.client.budget.attempt = 10 * time.Millisecond
+	f.client.policy.Timeout = 10 * time.Millisecond
 	f.SetFault(func(datalineagetest.Call) datalineagetest.Fault { return datalineagetest.Fault{Hang: true} })
 	outcome := f.Publish(t)
 	if outcome.SkipReason != "write_failed" || !strings.Contains(outcome.Gaps[0].Detail, "DeadlineExceeded") {
@@ -267,7 +268,7 @@ func TestConvergence(t *testing.T) {
 		}
 		f.SetFault(nil)
 		f.Publish(t)
-		f.Now = f.Now.Add(grace)
+		f.Now = f.Now.Add(gracePeriod)
 		f.Publish(t)
 		f.expectLinks(t, f.Live)
 	}

@@ -28,9 +28,13 @@ type fixture struct {
 }
 
 func start(t testing.TB, project *emittest.Project) *fixture {
-	f := &fixture{Server: datalineagetest.New(t)}
+	return connect(t, datalineagetest.New(t), project)
+}
+
+func connect(t testing.TB, server *datalineagetest.Server, project *emittest.Project) *fixture {
+	f := &fixture{Server: server}
 	f.client = New(Config{Enabled: new(true)}, slog.New(slog.NewTextHandler(&f.log, nil)), f.Options()...)
-	f.client.budget.firstWait, f.client.budget.attempt = time.Millisecond, 10*time.Second
+	f.client.policy.RetryWait, f.client.policy.Timeout = time.Millisecond, 10*time.Second
 	t.Cleanup(func() { _ = f.client.Close() })
 	f.Environment = emittest.NewEnvironment(f.client, project.Release())
 	return f

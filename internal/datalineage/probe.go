@@ -36,7 +36,7 @@ func (c *Client) Probe(ctx context.Context, project, location string) []check.Fi
 	}
 	now := timestamppb.Now()
 	run := &lineagepb.Run{Name: name + "/runs/probe", StartTime: now, EndTime: now, State: lineagepb.Run_COMPLETED}
-	err := s.send(ctx, at, runRequests(run, columnLinks([]lineage.ColumnFlow{flow}), id)...)
+	err := s.send(ctx, at, runRequests(run, columnLinks([]*lineage.ColumnFlow{&flow}), id)...)
 	findings := []check.Finding{finding(write, err, "")}
 	if err == nil {
 		findings = append(findings, finding("read the column link back", c.readBack(ctx, at, flow),
@@ -59,7 +59,7 @@ func (c *Client) readBack(ctx context.Context, at place, flow lineage.ColumnFlow
 			return struct{}{}, errNotShown
 		}
 		return struct{}{}, nil
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(2*c.budget.firstWait)), backoff.WithMaxTries(probeTries))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(2*c.policy.RetryWait)), backoff.WithMaxTries(probeTries))
 	return err
 }
 

@@ -32,7 +32,7 @@ func parseKey(text string) processKey {
 	return processKey{place{project, location}, id}
 }
 
-// short is the key as the sink's memory holds it.
+// short is the key as the checkpoint holds it.
 func (k processKey) short() string { return k.project + "/" + k.location + "/" + k.id }
 
 // String returns the resource name.
@@ -44,26 +44,36 @@ func (k processKey) action() string {
 	return action
 }
 
-// process is one version of a job's links. Under its key, the sink remembers a digest of its
-// resource, followed by the period in which its links were declared. For a version that is
-// no longer live, it remembers until when to keep it.
+// process is one version of a task's links.
+//
+// The digest of its entry in the checkpoint is that of its resource, followed by the period in
+// which its links were declared. For a version that is no longer live, it may be the time until
+// which to keep it. The entry's note is the same for all versions of a task.
 type process struct {
 	processKey
-	job *emit.Job
+	task *emit.Task
 }
 
-func newProcess(owner *sink.Job, release *emit.Release, job *emit.Job) process {
-	project, _, _ := schema.SplitName(cmp.Or(job.Output, job.Action.ID))
-	at := place{cmp.Or(project, owner.Environment.Repository.Project), release.Location(job)}
-	action := emit.Digest(owner.Deployment, owner.Environment.String(), job.Action.ID)
-	return process{processKey{at, origin + "-" + action + "." + job.Links()}, job}
+func newProcess(owner *sink.Job, t *emit.Task) process {
+	project, _, _ := schema.SplitName(cmp.Or(t.Output, t.Action.ID))
+	at := place{cmp.Or(project, owner.Environment.Repository.Project), t.Location}
+	action := emit.Digest(owner.Deployment, owner.Environment.String(), t.Action.ID)
+	return process{processKey{at, origin + "-" + action + "." + t.LinksDigest()}, t}
+}
+
+// entry returns the process's entry in the checkpoint, given its digest.
+func (p process) entry(digest string) emit.Entry {
+	if p.task.Own() {
+		return emit.Entry{Digest: digest}
+	}
+	return emit.Entry{Digest: digest, Note: emit.Digest(p.task.Output)}
 }
 
 // resource returns the process as the API takes it, and a digest of that.
 func (p process) resource(owner *sink.Job) (*lineagepb.Process, string) {
-	action, sql := p.job.Action, ""
+	action, sql := p.task.Action, ""
 	if owner.IncludeSQL {
-		sql = p.job.SQL()
+		sql = p.task.SQL()
 	}
 	pairs := []string{
 		"deployment", owner.Deployment, "environment", owner.Environment.String(),
@@ -99,16 +109,16 @@ func attributes(pairs ...string) map[string]*structpb.Value {
 	return values
 }
 
-func tableLinks(job *emit.Job) []*lineagepb.EventLink {
-	links := make([]*lineagepb.EventLink, len(job.Inputs))
-	target := reference(QualifiedName(job.Output), "")
-	for i, input := range job.Inputs {
+func tableLinks(t *emit.Task) []*lineagepb.EventLink {
+	links := make([]*lineagepb.EventLink, len(t.Inputs))
+	target := reference(QualifiedName(t.Output), "")
+	for i, input := range t.Inputs {
 		links[i] = &lineagepb.EventLink{Source: reference(QualifiedName(input), ""), Target: target}
 	}
 	return links
 }
 
-func columnLinks(flows []lineage.ColumnFlow) []*lineagepb.EventLink {
+func columnLinks(flows []*lineage.ColumnFlow) []*lineagepb.EventLink {
 	names := map[string]string{}
 	field := func(c lineage.Column) *lineagepb.EntityReference {
 		if names[c.Table] == "" {

@@ -14,72 +14,57 @@ import (
 )
 
 const (
-	// grace is how long links stay that a run wrote after a newer release had dropped them.
-	grace = day
-	// patience is how long a run waits for a project's set-up to be mended.
-	patience = day
+	// gracePeriod is how long links stay that a run wrote after a newer release had dropped them.
+	gracePeriod = day
+	// maxSetupWait is how long a run waits for a project's set-up to be corrected.
+	maxSetupWait = day
 )
 
-func (p *publisher) recorder(ctx context.Context) emit.Recorder {
-	return emit.Recorder{Execution: func(in *emit.Invocation, e *emit.Execution) error {
-		jobs := e.Jobs
-		if jobs == nil {
-			return p.recordWithoutLinks(ctx, in, e)
-		}
-		if e.State != dataform.Succeeded {
-			jobs = jobs[:1]
-		}
-		for _, job := range jobs {
-			if err := p.record(ctx, in, e, job); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}
-}
-
-// record writes a job's run under the version of its links that ran. If that is no longer
+// record writes a run under the version of its task's links that ran. If that is no longer
 // live, it is kept for a while, but a replay does not bring back what was withdrawn.
-func (p *publisher) record(ctx context.Context, in *emit.Invocation, e *emit.Execution, job *emit.Job) error {
-	to, ok := p.live[job]
+func (p *publisher) record(ctx context.Context, in *emit.Invocation, r *emit.Run) error {
+	if r.Task == nil {
+		return p.recordWithoutLinks(ctx, in, r)
+	}
+	to, ok := p.live[r.Task]
 	if !ok {
-		to = newProcess(p.Job, in.Ran, job)
+		to = newProcess(p.Job, r.Task)
 	}
 	var links []*lineagepb.EventLink
-	if e.State == dataform.Succeeded {
+	if r.State == dataform.Succeeded {
 		if !in.EmittedLineage {
-			links = tableLinks(job)
+			links = tableLinks(r.Task)
 		}
-		links = append(links, columnLinks(job.Columns)...)
+		links = append(links, columnLinks(r.Task.Columns)...)
 	}
 	if p.isLive[to.processKey] {
-		return p.writeExecution(ctx, in, e, to, links)
+		return p.writeExecution(ctx, in, r, to, links)
 	}
-	until := e.End.Add(grace)
-	if len(links) > 0 && in.Fresh && until.After(p.Job.Now) {
-		err := p.writeExecution(ctx, in, e, to, links)
-		if err == nil {
-			p.Remember(to.short(), until.Format(time.RFC3339))
+	until := r.End.Add(gracePeriod)
+	if len(links) > 0 && !in.Replayed && until.After(p.Job.Now) {
+		err := p.writeExecution(ctx, in, r, to, links)
+		if _, written := p.Get(to.short()); written && err == nil {
+			p.Set(to.short(), to.entry(until.Format(time.RFC3339)))
 		}
 		return err
 	}
-	if _, stillThere := p.Sent(to.short()); stillThere && !in.Fresh || !job.Own() {
+	if _, stillThere := p.Get(to.short()); stillThere && in.Replayed || !r.Task.Own() {
 		return nil
 	}
-	return p.recordWithoutLinks(ctx, in, e)
+	return p.recordWithoutLinks(ctx, in, r)
 }
 
 // recordWithoutLinks writes a run under its action's live process, if there is one.
-func (p *publisher) recordWithoutLinks(ctx context.Context, in *emit.Invocation, e *emit.Execution) error {
-	jobs := p.Live.Of(e.Target.String())
-	if jobs == nil {
+func (p *publisher) recordWithoutLinks(ctx context.Context, in *emit.Invocation, r *emit.Run) error {
+	own := p.Live.Find(r.Target.String(), "")
+	if own == nil {
 		return nil
 	}
-	return p.writeExecution(ctx, in, e, p.live[jobs[0]], nil)
+	return p.writeExecution(ctx, in, r, p.live[own], nil)
 }
 
 func (p *publisher) writeExecution(
-	ctx context.Context, in *emit.Invocation, e *emit.Execution, to process, links []*lineagepb.EventLink,
+	ctx context.Context, in *emit.Invocation, r *emit.Run, to process, links []*lineagepb.EventLink,
 ) error {
 	if in.EmittedLineage && len(links) == 0 { // Dataform has said all that there is to say
 		return nil
@@ -88,15 +73,15 @@ func (p *publisher) writeExecution(
 		Name:        to.String() + "/runs/" + in.RunID,
 		DisplayName: displayName("Invocation " + in.ID),
 		Attributes: attributes("invocation", in.ID, "workflow", in.Workflow, "compilation", in.CompilationID,
-			"parent_run_id", in.RunID, "bigquery_job", e.BigQueryJob, "error", e.Failure),
-		StartTime: timestamppb.New(e.Start),
-		EndTime:   timestamppb.New(e.End),
-		State:     runState(e.State),
+			"parent_run_id", in.RunID, "bigquery_job", r.BigQueryJob, "error", r.Failure),
+		StartTime: timestamppb.New(r.Start),
+		EndTime:   timestamppb.New(r.End),
+		State:     runState(r.State),
 	}, links)
 	switch {
 	case err == nil:
-		p.Changed(sink.Create, "run", in.ID+"/"+to.job.Name())
-	case errors.Is(err, emit.ErrLater) && p.Job.Now.Sub(in.End) > patience:
+		p.Changed(sink.Create, "run", in.ID+"/"+to.task.Name())
+	case errors.Is(err, emit.ErrDeferred) && (!p.expects(to.place) || p.Job.Now.Sub(in.End) > maxSetupWait):
 		return nil
 	}
 	return err

@@ -89,7 +89,7 @@ func (c *Client) newSearch(query Query) *search {
 	query.Locations = locations
 	s := &search{session: c.newSession(), Query: query, copies: map[link]bool{}}
 	s.from = place{query.Project, query.Locations[0]}
-	s.budget.attempt, s.budget.total = searchTime, 2*searchTime
+	s.policy.Timeout, s.policy.Budget = searchTime, searchTime
 	return s
 }
 
@@ -104,7 +104,7 @@ func (s *search) neighbours(ctx context.Context, roots []*lineagepb.EntityRefere
 	for {
 		var page []*lineagepb.Link
 		err := s.call(ctx, s.from, request, func(ctx context.Context, client *api.Client) error {
-			return nextPage(client.SearchLinks(ctx, request), &request.PageToken, &page)
+			return nextPage(client.SearchLinks(ctx, request), maxPage, &request.PageToken, &page)
 		})
 		for _, l := range page {
 			s.add(l.Source, l.Target, isCopy(l.DependencyInfo))

@@ -3,21 +3,20 @@ package datalineage
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"regexp"
 	"sync"
 
 	api "cloud.google.com/go/datacatalog/lineage/apiv1"
-	"github.com/cenkalti/backoff/v5"
 	"github.com/googleapis/gax-go/v2"
-	"github.com/googleapis/gax-go/v2/apierror"
+	"golang.org/x/time/rate"
 	"google.golang.org/api/iterator"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/dflineage/dflineage/internal/gcp/gcpcall"
 )
 
 const globalHost = "datalineage.googleapis.com:443"
@@ -31,12 +30,12 @@ var (
 // session is one publication, probe or search. What it learns of endpoints ends with it.
 type session struct {
 	*Client
-	budget   budget
+	policy   gcpcall.Policy
 	log      *slog.Logger
 	fellBack sync.Map // the locations that have no regional endpoint
 }
 
-func (c *Client) newSession() *session { return &session{Client: c, budget: c.budget, log: c.log} }
+func (c *Client) newSession() *session { return &session{Client: c, policy: c.policy, log: c.log} }
 
 // setupError is a fault that lasts until someone changes a setting or a grant.
 type setupError struct {
@@ -64,9 +63,9 @@ func unary[Request, Reply any](
 const maxPage = 100
 
 // nextPage reads the page at the token, and moves the token on if that succeeds.
-func nextPage[T any](list iterator.Pageable, token *string, page *[]T) error {
+func nextPage[T any](list iterator.Pageable, size int, token *string, page *[]T) error {
 	*page = nil
-	next, err := iterator.NewPager(list, maxPage, *token).NextPage(page)
+	next, err := iterator.NewPager(list, size, *token).NextPage(page)
 	if err == nil {
 		*token = next
 	}
@@ -80,7 +79,7 @@ func (s *session) call(ctx context.Context, at place, request proto.Message, do 
 	}
 	if _, fellBack := s.fellBack.Load(at.location); !fellBack && s.config.Endpoint == "" {
 		host := "datalineage." + at.location + ".rep.googleapis.com:443"
-		err := s.retry(ctx, at, host, request, do)
+		err := s.callHost(ctx, at, host, request, do)
 		if !says(err, unresolved) && !says(err, redirected) {
 			return classify(err, at)
 		}
@@ -88,37 +87,24 @@ func (s *session) call(ctx context.Context, at place, request proto.Message, do 
 			s.log.InfoContext(ctx, "Data Lineage falls back to its global endpoint", "unavailable", host)
 		}
 	}
-	return classify(s.retry(ctx, at, cmp.Or(s.config.Endpoint, globalHost), request, do), at)
+	return classify(s.callHost(ctx, at, cmp.Or(s.config.Endpoint, globalHost), request, do), at)
 }
 
-func (s *session) retry(ctx context.Context, at place, host string, request proto.Message, do rpc) error {
+func (s *session) callHost(ctx context.Context, at place, host string, request proto.Message, do rpc) error {
 	client, err := s.connect(ctx, host)
 	if err != nil { // connecting is lazy, so only the credentials can be at fault
 		return status.Error(codes.Unauthenticated, err.Error())
 	}
-	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval, waits.Multiplier, waits.RandomizationFactor = s.budget.firstWait, 2, 0.2
-	s.debug(ctx, request, "endpoint", host)
-	attempt := func() (struct{}, error) {
-		err = s.attempt(ctx, at, client, do)
-		return struct{}{}, retryAdvice(err)
+	caller := gcpcall.Caller{
+		Policy: s.policy, Limiters: []*rate.Limiter{s.limiter(at)},
+		NoRetry: func(e *gcpcall.Error) bool { return says(e, unresolved) || says(e, redirected) },
 	}
-	// Retry returns the advice, while callers need the error itself.
-	_, _ = backoff.Retry(ctx, attempt, backoff.WithBackOff(waits), backoff.WithMaxTries(s.budget.tries),
-		backoff.WithMaxElapsedTime(s.budget.total-s.budget.attempt))
+	s.debug(ctx, request, "endpoint", host)
+	err = caller.Do(ctx, func(ctx context.Context) error { return do(ctx, client) })
 	if s.config.Debug {
 		s.log.InfoContext(ctx, "Data Lineage reply", "request", nameOf(request), "code", status.Code(err).String())
 	}
 	return err
-}
-
-func (s *session) attempt(ctx context.Context, at place, client *api.Client, do rpc) error {
-	if err := s.limiter(at).Wait(ctx); err != nil {
-		return fmt.Errorf("waiting for the quota: %w", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, s.budget.attempt)
-	defer cancel()
-	return do(ctx, client)
 }
 
 func (s *session) debug(ctx context.Context, request proto.Message, attrs ...any) {
@@ -130,25 +116,8 @@ func (s *session) debug(ctx context.Context, request proto.Message, attrs ...any
 
 func nameOf(request proto.Message) string { return string(proto.MessageName(request).Name()) }
 
-// retryAdvice tells backoff whether to try again after err, and when.
-func retryAdvice(err error) error {
-	switch status.Code(err) {
-	case codes.OK:
-		return nil
-	case codes.DeadlineExceeded, codes.ResourceExhausted, codes.Aborted, codes.Internal, codes.Unavailable:
-		if says(err, unresolved) {
-			break
-		}
-		if e, ok := errors.AsType[*apierror.APIError](err); ok && e.Details().RetryInfo != nil {
-			return &backoff.RetryAfterError{Duration: e.Details().RetryInfo.GetRetryDelay().AsDuration()}
-		}
-		return err
-	}
-	return backoff.Permanent(err)
-}
-
 func says(err error, pattern *regexp.Regexp) bool {
-	return err != nil && pattern.MatchString(err.Error())
+	return err != nil && pattern.MatchString(status.Convert(err).Message())
 }
 
 // classify turns the errors of a wrong set-up into a *setupError.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dflineage/dflineage/internal/emit"
+	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -30,18 +31,17 @@ func (*Client) Name() string { return "datalineage" }
 type publisher struct {
 	*session
 	*emit.Pass
-	live    map[*emit.Job]process
-	isLive  map[processKey]bool
-	revisit time.Time
+	live   map[*emit.Task]process
+	isLive map[processKey]bool
 
 	mu sync.Mutex
-	// The breakers: places that take no writes, and places that allow no withdrawal.
-	closed, undeletable map[place]bool
-	tripped             string // the first skip_reason
+	// These places have refused a write, or a withdrawal, and are not asked again in this pass.
+	unwritable, undeletable map[place]bool
+	skipReason              string // of the first refusal
 }
 
-// Publish records the job's runs, and brings Google up to its live release. It is
-// fail-open: trouble with the API is a skip_reason, a gap and another try.
+// Publish brings Google up to the job's live release, and records its invocations. A
+// failure of the API fails no run: it gives a skip_reason, a gap and another try.
 func (c *Client) Publish(ctx context.Context, job *sink.Job) sink.Result {
 	var graph *dataform.Graph
 	if job.Live != nil {
@@ -58,9 +58,10 @@ func (c *Client) Publish(ctx context.Context, job *sink.Job) sink.Result {
 		return sink.Result{}.End(err)
 	}
 	p := c.newPublisher(pass)
-	recent := slices.DeleteFunc(slices.Clone(job.Invocations), p.lapsed)
 	p.declare(ctx)
-	pass.Record(ctx, recent, p.recorder(ctx))
+	pass.Record(ctx, slices.DeleteFunc(slices.Clone(job.Invocations), p.expired), emit.Recorder{
+		Run: func(in *emit.Invocation, r *emit.Run) error { return p.record(ctx, in, r) },
+	})
 	p.withdraw(ctx)
 	return p.end(ctx)
 }
@@ -68,14 +69,16 @@ func (c *Client) Publish(ctx context.Context, job *sink.Job) sink.Result {
 func (c *Client) newPublisher(pass *emit.Pass) *publisher {
 	p := &publisher{
 		session: c.newSession(), Pass: pass,
-		live: map[*emit.Job]process{}, isLive: map[processKey]bool{},
-		closed: map[place]bool{}, undeletable: map[place]bool{},
-		revisit: pass.Job.Now.Truncate(period).Add(period),
+		live: map[*emit.Task]process{}, isLive: map[processKey]bool{},
+		unwritable: map[place]bool{}, undeletable: map[place]bool{},
 	}
 	p.log = c.logFor(pass.Job)
-	for _, job := range pass.Live.Jobs {
-		process := newProcess(pass.Job, pass.Live, job)
-		p.live[job], p.isLive[process.processKey] = process, true
+	for _, t := range pass.Live.All {
+		process := newProcess(pass.Job, t)
+		p.live[t], p.isLive[process.processKey] = process, true
+		if sent, known := pass.Get(process.short()); known {
+			pass.Set(process.short(), process.entry(sent.Digest)) // an early version stored no notes
+		}
 	}
 	return p
 }
@@ -84,51 +87,44 @@ func (c *Client) logFor(job *sink.Job) *slog.Logger {
 	return c.log.With("environment", job.Environment.String())
 }
 
-// lapsed reports whether Google would drop a run as soon as it got it.
-func (p *publisher) lapsed(run sink.Invocation) bool {
-	return !run.End.IsZero() && p.Job.Now.Sub(run.End) > retention
-}
-
-func (p *publisher) revisitBy(t time.Time) {
-	if t.Before(p.revisit) {
-		p.revisit = t
-	}
+// expired reports whether Google would drop an invocation's runs as soon as it got them.
+func (p *publisher) expired(in sink.Invocation) bool {
+	return !in.End.IsZero() && p.Job.Now.Sub(in.End) > retention
 }
 
 func (p *publisher) end(ctx context.Context) sink.Result {
-	outcome, err := p.End()
+	p.RevisitBy(p.Job.Now.Truncate(period).Add(period))
+	result, err := p.End()
 	if p.Job.DryRun {
-		outcome.SkipReason = p.skip(ctx, p.Job, skipDryRun).SkipReason
-		return outcome.End(err)
+		result.SkipReason, result.Revisit = p.skip(ctx, p.Job, skipDryRun).SkipReason, time.Time{}
+		return result.End(err)
 	}
-	for _, run := range p.Job.Invocations {
-		if p.lapsed(run) {
-			outcome.Recorded = append(outcome.Recorded, run.ID)
+	for _, in := range p.Job.Invocations {
+		if p.expired(in) {
+			result.Recorded = append(result.Recorded, in.ID)
 		}
 	}
-	outcome.SkipReason = p.tripped
-	stopped := errors.Is(err, sink.ErrStopped)
-	if _, reported := errors.AsType[*setupError](err); err != nil && !reported && !stopped {
-		outcome.SkipReason = cmp.Or(outcome.SkipReason, skipWriteFailed)
+	result.SkipReason = p.skipReason
+	interrupted := errors.Is(err, sink.ErrStopped) || ctx.Err() != nil || errors.Is(err, errclass.ErrInternal)
+	if _, reported := errors.AsType[*setupError](err); err != nil && !reported && !interrupted {
+		result.SkipReason = cmp.Or(result.SkipReason, skipWriteFailed)
 		p.log.WarnContext(ctx, "Data Lineage lacks some lineage", "skip_reason", skipWriteFailed, "error", err)
-		outcome.Gaps = append(outcome.Gaps, lineage.Gap{
+		result.Gaps = append(result.Gaps, lineage.Gap{
 			Reason: lineage.ResourceUnavailable, Detail: "Data Lineage: " + err.Error(),
 		})
 	}
-	if outcome.SkipReason != "" {
-		p.revisitBy(p.Job.Now) // the next tick or sync tries again
+	if result.SkipReason != "" {
+		result.Revisit = p.Job.Now // the next tick or sync tries again
 	}
 	if p.Job.Live == nil { // no later call would finish the withdrawal
-		return outcome.End(err)
+		result.Revisit = time.Time{}
+	} else if !interrupted {
+		err = nil
 	}
-	outcome.Revisit = p.revisit
-	if stopped {
-		return outcome.End(err)
-	}
-	return outcome.End(ctx.Err())
+	return result.End(err)
 }
 
-// skip is the outcome of a job that is not published. Its runs are not offered again.
+// skip is the result of a job that is not published. Its invocations count as recorded.
 func (c *Client) skip(ctx context.Context, job *sink.Job, reason string) sink.Result {
 	switch reason {
 	case NotEnabled:
@@ -138,11 +134,11 @@ func (c *Client) skip(ctx context.Context, job *sink.Job, reason string) sink.Re
 	default:
 		c.logFor(job).InfoContext(ctx, "Skipped lineage emission", "skip_reason", reason)
 	}
-	outcome := sink.Result{Status: sink.Skipped, SkipReason: reason}
-	for _, run := range job.Invocations {
+	result := sink.Result{Status: sink.Skipped, SkipReason: reason}
+	for _, in := range job.Invocations {
 		if !job.DryRun {
-			outcome.Recorded = append(outcome.Recorded, run.ID)
+			result.Recorded = append(result.Recorded, in.ID)
 		}
 	}
-	return outcome
+	return result
 }

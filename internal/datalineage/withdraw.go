@@ -2,8 +2,6 @@ package datalineage
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"time"
@@ -12,14 +10,14 @@ import (
 	"cloud.google.com/go/datacatalog/lineage/apiv1/lineagepb"
 
 	"github.com/dflineage/dflineage/internal/emit"
-	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/sink"
-	"github.com/dflineage/dflineage/lineage"
 )
 
 // maxListed bounds the search for strays in a project whose own jobs have left
 // countless processes. The newest are listed first.
 const maxListed = 20_000
+
+const listingStep = "listing processes"
 
 // withdraw deletes the processes whose links the live release no longer has.
 func (p *publisher) withdraw(ctx context.Context) {
@@ -27,16 +25,24 @@ func (p *publisher) withdraw(ctx context.Context) {
 		return
 	}
 	if !p.Job.DryRun && (p.Repairing() || p.Job.Live == nil) {
-		emit.Each(ctx, p.Pass, "listings", p.places(), func(at place) error {
-			return p.judgeWithdrawal(ctx, at, func() error { return p.findStrays(ctx, at) })
+		emit.Each(ctx, p.Pass, listingStep, p.places(), func(at place) error {
+			return p.tryWithdrawal(ctx, at, func() error { return p.findStrays(ctx, at) })
 		})
 	}
-	emit.Each(ctx, p.Pass, "withdrawals", p.stale(), func(key processKey) error {
-		return p.judgeWithdrawal(ctx, key.place, func() error {
+	successors := p.successors()
+	emit.Each(ctx, p.Pass, "deleting old processes", p.stale(), func(key processKey) error {
+		return p.tryWithdrawal(ctx, key.place, func() error {
+			entry, _ := p.Get(key.short())
+			if successor, ok := successors[taskKey{key.action(), entry.Note}]; ok {
+				if err := p.copyRuns(ctx, key, successor); err != nil {
+					return err
+				}
+			}
+			p.Set(key.short(), emit.Entry{Note: entry.Note}) // a failed request may still arrive
 			if err := p.write(ctx, key.place, deleteProcess(key.String())); err != nil {
 				return err
 			}
-			p.Forget(key.short())
+			p.Delete(key.short())
 			p.Changed(sink.Delete, "process", key.String())
 			return nil
 		})
@@ -47,13 +53,15 @@ func (p *publisher) withdraw(ctx context.Context) {
 // metadata cannot be read, and until its new ones are written.
 func (p *publisher) stale() []processKey {
 	protected := map[string]bool{}
-	for job, process := range p.live {
-		if job.Action.Incomplete {
+	for t, process := range p.live {
+		if t.Action.Incomplete {
 			protected[process.action()] = true
 		}
 	}
 	for _, process := range p.undeclared() {
-		protected[process.action()] = true
+		if p.expects(process.place) || p.mayWrite(process.place) { // or it may never be written
+			protected[process.action()] = true
+		}
 	}
 	var stale []processKey
 	for _, short := range p.Keys() {
@@ -61,9 +69,10 @@ func (p *publisher) stale() []processKey {
 		if p.isLive[key] || protected[key.action()] {
 			continue
 		}
-		sent, _ := p.Sent(short)
-		if until, err := time.Parse(time.RFC3339, sent); err == nil && until.After(p.Job.Now) && p.Job.Live != nil {
-			p.revisitBy(until)
+		sent, _ := p.Get(short)
+		until, err := time.Parse(time.RFC3339, sent.Digest)
+		if err == nil && until.After(p.Job.Now) && p.Job.Live != nil {
+			p.RevisitBy(until)
 			continue
 		}
 		stale = append(stale, key)
@@ -80,7 +89,7 @@ func (p *publisher) places() []place {
 	return slices.Compact(places)
 }
 
-// findStrays remembers the processes that a killed run left, and forgets those that Google has dropped.
+// findStrays adds to the checkpoint the processes that a killed run left, and removes those that Google has dropped.
 func (p *publisher) findStrays(ctx context.Context, at place) error {
 	listed := map[string]bool{}
 	request := &lineagepb.ListProcessesRequest{Parent: at.String()}
@@ -90,56 +99,26 @@ func (p *publisher) findStrays(ctx context.Context, at place) error {
 		}
 		var page []*lineagepb.Process
 		err := p.call(ctx, at, request, func(ctx context.Context, client *api.Client) error {
-			return nextPage(client.ListProcesses(ctx, request), &request.PageToken, &page)
+			return nextPage(client.ListProcesses(ctx, request), maxPage, &request.PageToken, &page)
 		})
 		if err != nil {
 			return err
 		}
+		p.Job.Progress(listingStep, count+len(page), 0)
 		for _, process := range page {
 			if owns(p.Job, process) { // its name may hold the project's number, so only the id is used
 				short := processKey{at, path.Base(process.Name)}.short()
 				listed[short] = true
-				if _, known := p.Sent(short); !known {
-					p.Remember(short, "")
+				if _, known := p.Get(short); !known {
+					p.Set(short, emit.Entry{})
 				}
 			}
 		}
 	}
 	for _, short := range p.Keys() {
-		if sent, _ := p.Sent(short); sent == "" && !listed[short] && parseKey(short).place == at {
-			p.Forget(short)
+		if sent, _ := p.Get(short); sent.Digest == "" && !listed[short] && parseKey(short).place == at {
+			p.Delete(short)
 		}
 	}
 	return nil
-}
-
-// judgeWithdrawal runs do unless the place has refused it before. The producer role
-// allows writing but no deleting, so a refusal here is only a gap.
-func (p *publisher) judgeWithdrawal(ctx context.Context, at place, do func() error) error {
-	p.mu.Lock()
-	refused := p.closed[at] || p.undeletable[at]
-	p.mu.Unlock()
-	if refused {
-		return emit.ErrLater
-	}
-	err := do()
-	setup, ok := errors.AsType[*setupError](err)
-	switch {
-	case err == nil:
-		return nil
-	case !ok:
-		return fmt.Errorf("withdrawing lineage in %s: %w", at, err)
-	case setup.reason != skipAPIDisabled:
-		p.trip(ctx, at, setup)
-		return fmt.Errorf("withdrawing lineage in %s: %w: %w", at, err, errclass.ErrSetup)
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.undeletable[at] = true
-	p.Gap(lineage.Gap{
-		Reason: lineage.AccessDenied, Subject: at.String(),
-		Detail: "stale links in " + at.String() + " stay for up to 30 days: " +
-			"grant datalineage.processes.list and .delete",
-	})
-	return emit.ErrLater
 }

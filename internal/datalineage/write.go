@@ -3,7 +3,6 @@ package datalineage
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +14,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dflineage/dflineage/internal/emit"
-	"github.com/dflineage/dflineage/internal/errclass"
-	"github.com/dflineage/dflineage/lineage"
 )
 
 const maxLinks = 100 // in one event
@@ -66,22 +63,30 @@ func (s *session) send(ctx context.Context, at place, requests ...request) error
 
 // writeRun writes a run with its links, after its process unless Google has that as it should be.
 func (p *publisher) writeRun(ctx context.Context, to process, run *lineagepb.Run, links []*lineagepb.EventLink) error {
-	if p.isClosed(to.place) {
-		return emit.ErrLater
+	if !p.mayWrite(to.place) {
+		return emit.ErrDeferred
 	}
 	resource, digest := to.resource(p.Job)
 	requests := runRequests(run, links, p.Job.Now.UTC().String())
-	if sent, _ := p.Sent(to.short()); strings.HasPrefix(sent, digest) {
+	sent, known := p.Get(to.short())
+	if strings.HasPrefix(sent.Digest, digest) {
 		err := p.write(ctx, to.place, requests...)
 		if status.Code(err) != codes.NotFound { // else Google has dropped the process
-			return p.judge(ctx, to, err)
+			return p.writeError(ctx, to, err)
 		}
 	}
-	p.Remember(to.short(), "") // a failed request may still arrive
-	if err := p.write(ctx, to.place, append([]request{upsertProcess(resource)}, requests...)...); err != nil {
-		return p.judge(ctx, to, err)
+	p.Set(to.short(), to.entry("")) // a failed request may still arrive
+	err := p.write(ctx, to.place, upsertProcess(resource))
+	if _, refused := errors.AsType[*setupError](err); refused && !known {
+		p.Delete(to.short())
 	}
-	p.Remember(to.short(), digest)
+	if err == nil {
+		err = p.write(ctx, to.place, requests...)
+	}
+	if err != nil {
+		return p.writeError(ctx, to, err)
+	}
+	p.Set(to.short(), to.entry(digest))
 	return nil
 }
 
@@ -94,47 +99,4 @@ func (p *publisher) write(ctx context.Context, at place, requests ...request) er
 		p.debug(ctx, r.message)
 	}
 	return nil
-}
-
-func (p *publisher) isClosed(at place) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.closed[at]
-}
-
-// judge tells the pass what a failed write means, and trips the breaker on a wrong set-up.
-// A project without the API stops only itself, while wrong credentials stop everything.
-func (p *publisher) judge(ctx context.Context, to process, err error) error {
-	if err == nil {
-		return nil
-	}
-	if setup, ok := errors.AsType[*setupError](err); ok {
-		p.trip(ctx, to.place, setup)
-		if setup.reason != skipUnauthenticated {
-			return emit.ErrLater
-		}
-		err = fmt.Errorf("%w: %w", err, errclass.ErrSetup)
-	}
-	if status.Code(err) == codes.InvalidArgument {
-		err = fmt.Errorf("%w: %w", emit.ErrRefused, err)
-	}
-	return fmt.Errorf("writing %s: %w", to.job.Name(), err)
-}
-
-func (p *publisher) trip(ctx context.Context, at place, setup *setupError) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed[at] || p.tripped == skipUnauthenticated {
-		return
-	}
-	p.closed[at] = true
-	if p.tripped == "" || setup.reason == skipUnauthenticated {
-		p.tripped = setup.reason
-	}
-	p.log.WarnContext(ctx, "Skipped lineage emission for the rest of this run",
-		"skip_reason", setup.reason, "parent", at.String(), "error", setup.err, "fix", setup.fix)
-	p.Gap(lineage.Gap{
-		Reason: lineage.AccessDenied, Subject: at.String(),
-		Detail: "Data Lineage takes no writes in " + at.String() + " (" + setup.reason + "): " + setup.fix,
-	})
 }

@@ -1,3 +1,9 @@
+// Package emit is what the OpenLineage and Data Lineage sinks share.
+//
+// Their destinations link every input of a job to every output, so a release is cut into
+// one [Task] for each table that an action writes. Their destinations cannot be read back
+// cheaply, so a [Pass] stores a digest of what each was last sent, and how far it got with
+// each invocation. Every id is a hash of what it names, which makes any write safe to repeat.
 package emit
 
 import (
@@ -5,171 +11,140 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"github.com/dflineage/dflineage/internal/errclass"
+	"github.com/dflineage/dflineage/internal/parallel"
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/lineage"
 )
 
-// What becomes of a piece of work that fails. Any other error leaves it for the next
-// pass and counts towards an outage, and [errclass.ErrSetup] also ends this one.
-var (
-	// ErrRefused marks a write that the destination will never take. It does not hold up its invocation.
-	ErrRefused = errors.New("refused")
-	// ErrLater marks work that is left for the next pass, for a reason that the sink reports itself.
-	ErrLater = errors.New("left for later")
-)
+// ErrDeferred marks work that is left for a later pass. It is no failure: the sink adds a gap.
+var ErrDeferred = errors.New("deferred")
 
-// outage is how many failures in a row show that the fault is the destination's, not one payload's.
-const outage = 8
+// maxFailuresInARow is how many failures show that the destination is down, and not one request at fault.
+const maxFailuresInARow = 8
 
 // Pass is one call of a sink's Publish. The work that it runs may call its methods concurrently.
 type Pass struct {
 	Job  *sink.Job
-	Live *Release
+	Live *Tasks
 
 	workers int
+	halt    error // why no more work starts
 
-	mu       sync.Mutex
-	memory   memory
-	outcome  sink.Result
-	failures []error
-	inARow   int
-	halted   bool
-	stopped  bool // the job asked for it
+	mu             sync.Mutex
+	checkpoint     checkpoint
+	result         sink.Result
+	failures       []error
+	failuresInARow int
 }
 
 // Begin starts a pass that does up to workers pieces of work at once.
 func Begin(job *sink.Job, workers int) (*Pass, error) {
-	m, err := readMemory(job)
+	c, err := decodeCheckpoint(job.Checkpoint)
 	if err != nil {
 		return nil, err
 	}
-	return &Pass{Job: job, Live: NewRelease(job.Live), workers: workers, memory: m}, nil
+	p := &Pass{Job: job, Live: NewTasks(job.Live), workers: workers, checkpoint: c}
+	if job.Repair {
+		p.checkpoint.Repairing = true
+		p.InvalidateAll()
+	}
+	return p, nil
 }
 
-// End returns what the pass did, and its first failure.
+// End returns what the pass did, and the error for [sink.Result.End].
 func (p *Pass) End() (sink.Result, error) {
-	outcome := p.outcome
-	slices.SortFunc(outcome.Changes, func(a, b sink.Change) int {
+	err := errclass.Summarize(append(p.failures, p.halt)...)
+	if errors.Is(err, sink.ErrStopped) && len(p.failures) > 0 { // the status will not show them
+		p.Gap(lineage.Gap{Reason: lineage.ResourceUnavailable, Detail: errclass.Summarize(p.failures...).Error()})
+	}
+	slices.SortFunc(p.result.Changes, func(a, b sink.Change) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
+	slices.SortFunc(p.result.Gaps, func(a, b lineage.Gap) int {
+		return cmp.Or(cmp.Compare(a.Action, b.Action), cmp.Compare(a.Detail, b.Detail))
+	})
+	p.result.Gaps = slices.Compact(p.result.Gaps)
 	if p.Job.DryRun {
-		outcome.Recorded = nil
-		return outcome, p.failure()
+		p.result.Recorded = nil
+		return p.result, err
 	}
-	p.memory.Repairing = p.memory.Repairing && p.halted
-	var err error
-	outcome.Checkpoint, err = json.Marshal(p.memory)
-	return outcome, errors.Join(p.failure(), err)
+	p.checkpoint.Repairing = p.checkpoint.Repairing && p.halt != nil
+	var encodeErr error
+	p.result.Checkpoint, encodeErr = json.Marshal(p.checkpoint)
+	return p.result, cmp.Or(encodeErr, err)
 }
 
-// failure prefers an error that a retry may cure, so that one refusal does not cancel the retry.
-func (p *Pass) failure() error {
-	if len(p.failures) == 0 && p.stopped {
-		return sink.ErrStopped
-	}
-	if len(p.failures) == 0 {
+// Each calls do for the items, in order and several at once, and reports whether all are
+// [finished]. A failure costs only its item. The pass halts when the job should stop, on
+// an error of set-up, and when the destination is down.
+func Each[T any](ctx context.Context, p *Pass, step string, items []T, do func(T) error) bool {
+	return EachWave(ctx, p, step, [][]T{items}, do)
+}
+
+// EachWave is [Each] for items in waves. A wave starts when the one before has ended.
+func EachWave[T any](ctx context.Context, p *Pass, step string, waves [][]T, do func(T) error) bool {
+	count, total := 0, len(slices.Concat(waves...))
+	try := func(item T) error {
+		if p.Job.ShouldStop() {
+			return sink.ErrStopped
+		}
+		err := do(item)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if finished(err) {
+			count++
+		}
+		if finished(err) || errors.Is(err, ErrDeferred) {
+			p.failuresInARow = 0
+			p.Job.Progress(step, count, total)
+		} else if p.failuresInARow++; p.failuresInARow >= maxFailuresInARow || errors.Is(err, errclass.ErrSetup) {
+			return err
+		}
+		if err != nil && !errors.Is(err, ErrDeferred) {
+			p.failures = append(p.failures, err)
+		}
 		return nil
 	}
-	err := fmt.Errorf("%w: %w", p.failures[0], errclass.ErrSetup)
-	if i := slices.IndexFunc(p.failures, func(err error) bool { return !errors.Is(err, ErrRefused) }); i >= 0 {
-		err = p.failures[i]
+	if p.halt == nil && total > 0 {
+		p.Job.Progress(step, count, total)
 	}
-	if more := len(p.failures) - 1; more > 0 {
-		err = fmt.Errorf("%w (and %d more failures)", err, more)
-	}
-	return err
-}
-
-// Each calls do for the items, several at once, until the pass runs out of time or
-// is halted. It reports whether each is now done or refused.
-func Each[T any](ctx context.Context, p *Pass, step string, items []T, do func(T) error) bool {
-	var group errgroup.Group
-	group.SetLimit(p.workers)
-	over := 0
-	for _, item := range items {
-		if !p.mayStart(ctx) {
-			break
+	for _, wave := range waves {
+		if p.halt == nil {
+			p.halt = parallel.ForEach(ctx, p.workers, wave, try)
 		}
-		group.Go(func() error {
-			if !p.mayStart(ctx) { // things may have changed while this waited for a worker
-				return nil
-			}
-			err := do(item)
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			if p.settle(err) {
-				over++
-				p.Job.Progress(step, over, len(items))
-			}
-			return nil
-		})
 	}
-	_ = group.Wait() // settle has kept the errors
-	return over == len(items)
+	return count == total
 }
 
-// Do is [Each] for one piece of work, with no progress to tell.
-func (p *Pass) Do(ctx context.Context, do func() error) bool {
-	if !p.mayStart(ctx) {
-		return false
-	}
-	err := do()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.settle(err)
+// finished reports whether a write succeeded, or was refused for good.
+func finished(err error) bool {
+	return err == nil || errors.Is(err, errclass.ErrInvalid) && !errors.Is(err, errclass.ErrSetup)
 }
 
-func (p *Pass) mayStart(ctx context.Context) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch {
-	case p.halted:
-	case ctx.Err() != nil:
-		p.halted, p.failures = true, append(p.failures, context.Cause(ctx))
-	case p.Job.ShouldStop():
-		p.halted, p.stopped = true, true
-	}
-	return !p.halted
-}
-
-// settle notes how a piece of work ended, and reports whether it is over.
-func (p *Pass) settle(err error) bool {
-	if errors.Is(err, ErrLater) {
-		return false
-	}
-	if err != nil {
-		p.failures = append(p.failures, err)
-	}
-	if done(err) {
-		p.inARow = 0
-		return true
-	}
-	p.inARow++
-	p.halted = p.halted || p.inARow >= outage || errors.Is(err, errclass.ErrSetup)
-	return false
-}
-
-func done(err error) bool { return err == nil || errors.Is(err, ErrRefused) }
-
-// Changed adds a write to the outcome.
+// Changed adds a write to the result.
 func (p *Pass) Changed(verb sink.Verb, kind, name string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.outcome.Changes = append(p.outcome.Changes, sink.Change{Verb: verb, Kind: kind, Name: name})
+	p.result.Changes = append(p.result.Changes, sink.Change{Verb: verb, Kind: kind, Name: name})
 }
 
-// Gap adds a gap to the outcome, once.
+// Gap adds a gap to the result, which lists equal ones once.
 func (p *Pass) Gap(gap lineage.Gap) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !slices.Contains(p.outcome.Gaps, gap) {
-		p.outcome.Gaps = append(p.outcome.Gaps, gap)
+	p.result.Gaps = append(p.result.Gaps, gap)
+}
+
+// RevisitBy asks for another pass no later than t, even if nothing changes.
+func (p *Pass) RevisitBy(t time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.result.Revisit.IsZero() || t.Before(p.result.Revisit) {
+		p.result.Revisit = t
 	}
 }

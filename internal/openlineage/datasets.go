@@ -1,7 +1,9 @@
 package openlineage
 
 import (
+	"cmp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/dflineage/dflineage/internal/emit"
 	"github.com/dflineage/dflineage/lineage"
@@ -9,74 +11,66 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-// inputs describes what a job reads. A source brings its schema, as a catalog links
-// only columns that it has heard of.
-func inputs(release *emit.Release, j *emit.Job) []dataset {
-	datasets := make([]dataset, len(j.Inputs))
-	for i, name := range j.Inputs {
-		datasets[i] = dataset{Namespace: bigQuery, Name: name}
-		if table := sourceTable(release, name); table != nil {
-			datasets[i].Facets = &datasetFacets{Schema: schemaOf(table)}
+var (
+	schemaBase        = facetOf("SchemaDatasetFacet", "1-2-0")
+	documentationBase = facetOf("DocumentationDatasetFacet", "1-1-0")
+	columnLineageBase = facetOf("ColumnLineageDatasetFacet", "1-2-0")
+)
+
+// addDatasets gives an event what a task reads and writes. Inputs have no schema: see [declaration].
+func (p *publisher) addDatasets(e *event, tasks *emit.Tasks, t *emit.Task) {
+	for _, name := range t.Inputs {
+		input := dataset{Namespace: bigQuery, Name: name}
+		if documentation := p.documentation(p.table(tasks, name)); documentation != nil {
+			input.Facets = &datasetFacets{Documentation: documentation}
+		}
+		e.Inputs = append(e.Inputs, input)
+	}
+	if t.Output == "" {
+		return
+	}
+	output := dataset{Namespace: bigQuery, Name: t.Output, Facets: p.tableFacets(p.table(tasks, t.Output))}
+	// An operation that only deletes from another's table has nothing to say of its columns.
+	if t.Own() && t.Declared() || len(t.Columns)+len(t.Rows) > 0 {
+		output.Facets.ColumnLineage = columnLineage(t)
+		if p.catalog.edgesOnly {
+			output.OutputFacets = &datasetFacets{ColumnLineage: output.Facets.ColumnLineage}
 		}
 	}
-	return datasets
+	e.Outputs = append(e.Outputs, output)
 }
 
-// sourceTable returns a table that no job builds and whose columns are all known, or else nil.
-func sourceTable(release *emit.Release, name string) *lineage.Table {
-	if table := release.Table(name); table != nil && !table.Partial && release.Of(name) == nil {
-		return table
-	}
-	return nil
+// table prefers the live release's view of a table, so that an old run does not bring back an old schema.
+func (p *publisher) table(tasks *emit.Tasks, name string) *lineage.Table {
+	return cmp.Or(p.Live.Table(name), tasks.Table(name))
 }
 
-// outputs describes what a job writes.
-func outputs(release *emit.Release, j *emit.Job) []dataset {
-	if j.Output == "" {
-		return []dataset{}
-	}
-	facets := tableFacets(release, j.Output)
-	if hasColumnLineage(j) {
-		facets.ColumnLineage = columnLineage(j.Columns, j.Rows)
-	}
-	return []dataset{{Namespace: bigQuery, Name: j.Output, Facets: facets}}
-}
-
-// tableFacets describes a table. A facet replaces the one that the catalog has, so
-// half a schema is sent only for a table that the release builds.
-func tableFacets(release *emit.Release, name string) *datasetFacets {
-	facets, table := &datasetFacets{}, release.Table(name)
-	if table == nil {
-		return facets
-	}
-	if !table.Partial || release.Of(name) != nil {
-		facets.Schema = schemaOf(table)
-	}
-	if table.Description != "" {
-		facets.Documentation = &documentationFacet{facetOf("DocumentationDatasetFacet", "1-1-0"), table.Description}
+func (p *publisher) tableFacets(table *lineage.Table) *datasetFacets {
+	facets := &datasetFacets{Documentation: p.documentation(table)}
+	if p.catalog.describe && table != nil && len(table.Columns) > 0 {
+		facets.Schema = &schemaFacet{schemaBase, schemaFields(table.Columns, !table.Partial)}
+		if p.catalog.flatten {
+			facets.Schema.Fields = flatten(nil, "", facets.Schema.Fields)
+		}
 	}
 	return facets
 }
 
-// hasColumnLineage is false for a job that changes another's table with no links, as its facet would be empty.
-func hasColumnLineage(j *emit.Job) bool {
-	return j.Own() && j.Declared() || len(j.Columns)+len(j.Rows) > 0
-}
-
-func schemaOf(table *lineage.Table) *schemaFacet {
-	if len(table.Columns) == 0 {
+func (p *publisher) documentation(table *lineage.Table) *documentationFacet {
+	if !p.catalog.describe || table == nil || table.Description == "" {
 		return nil
 	}
-	return &schemaFacet{facetOf("SchemaDatasetFacet", "1-2-0"), schemaFields(table.Columns, !table.Partial)}
+	return &documentationFacet{documentationBase, table.Description}
 }
 
 func schemaFields(columns []schema.Field, ordered bool) []schemaField {
 	fields := make([]schemaField, len(columns))
 	for i, c := range columns {
-		fields[i] = schemaField{Name: c.Name, Type: c.Type, Description: c.Description}
+		// OpenMetadata refuses a field with no type, and Marquez adds it anew with each event.
+		fields[i] = schemaField{Name: c.Name, Type: cmp.Or(c.Type, "UNKNOWN"), Description: describeField(&c)}
 		fields[i].Fields = schemaFields(c.Fields, ordered && !c.Partial)
-		if c.Mode == schema.Repeated && c.Type != "" {
-			fields[i].Type = "ARRAY<" + c.Type + ">"
+		if c.Mode == schema.Repeated {
+			fields[i].Type = "ARRAY<" + fields[i].Type + ">"
 		}
 		if ordered {
 			fields[i].Position = i + 1
@@ -85,38 +79,77 @@ func schemaFields(columns []schema.Field, ordered bool) []schemaField {
 	return fields
 }
 
-// columnLineage lists row flows once for the dataset, not under each of its columns.
-func columnLineage(columns []lineage.ColumnFlow, rows []lineage.RowFlow) *columnLineageFacet {
-	f := &columnLineageFacet{facet: facetOf("ColumnLineageDatasetFacet", "1-2-0"), Fields: map[string]outputField{}}
-	copied, computed := []transformation{{"DIRECT", "IDENTITY"}}, []transformation{{"DIRECT", "TRANSFORMATION"}}
-	for _, flow := range columns {
-		input := inputField{bigQuery, flow.From.Table, flow.From.Column, computed}
-		if flow.Kind == lineage.ExactCopy {
-			input.Transformations = copied
+func describeField(field *schema.Field) string { return field.Description }
+
+// flatten appends each field under its dotted path, a record before the fields inside it.
+func flatten(flat []schemaField, prefix string, fields []schemaField) []schemaField {
+	const maxName = 255 // Marquez fails the whole event on a longer one
+	for _, field := range fields {
+		path := prefix + field.Name
+		if utf8.RuneCountInString(path) <= maxName {
+			flat = append(flat, schemaField{Name: path, Type: field.Type, Description: field.Description})
 		}
-		f.Fields[flow.To.Column] = outputField{append(f.Fields[flow.To.Column].Inputs, input)}
+		if len(field.Fields) > 0 {
+			flat = flatten(flat, path+".", field.Fields)
+		}
 	}
-	index := map[lineage.Column]int{}
-	for _, flow := range rows {
-		i, ok := index[flow.From]
+	return flat
+}
+
+// columnLineage lists each flow under the column that it goes into. A row flow that
+// decides the whole table's rows is listed once, for the dataset.
+func columnLineage(t *emit.Task) *columnLineageFacet {
+	const wholeTable = ""
+	inputs := map[string][]inputField{}
+	type link struct {
+		from lineage.Column
+		to   string
+	}
+	index := make(map[link]int, len(t.Columns)+len(t.Rows))
+	add := func(from lineage.Column, to string, how transformation) {
+		i, ok := index[link{from, to}]
 		if !ok {
-			i = len(f.Dataset)
-			index[flow.From] = i
-			f.Dataset = append(f.Dataset, inputField{bigQuery, flow.From.Table, flow.From.Column, nil})
+			i = len(inputs[to])
+			index[link{from, to}] = i
+			inputs[to] = append(inputs[to], inputField{bigQuery, from.Table, from.Column, nil})
 		}
-		how := &f.Dataset[i].Transformations
-		*how = append(*how, transformation{"INDIRECT", string(flow.Kind)})
+		inputs[to][i].Transformations = append(inputs[to][i].Transformations, how)
+	}
+	for _, flow := range t.Columns {
+		add(flow.From, flow.To.Column, transformationOf(flow))
+	}
+	for _, flow := range t.Rows {
+		add(flow.From, flow.To.Column, transformation{Type: "INDIRECT", Subtype: string(flow.Kind)})
+	}
+	f := &columnLineageFacet{columnLineageBase, make(map[string]outputField, len(inputs)), inputs[wholeTable]}
+	for column, from := range inputs {
+		if column != wholeTable {
+			f.Fields[column] = outputField{from}
+		}
 	}
 	return f
 }
 
-// addVerdict notes an assertion's result on the tables that it checks.
-func addVerdict(datasets []dataset, action *lineage.Action, success bool) {
+func transformationOf(flow *lineage.ColumnFlow) transformation {
+	switch {
+	case flow.Kind == lineage.ExactCopy:
+		return transformation{Type: "DIRECT", Subtype: "IDENTITY"}
+	case flow.OnlyTested:
+		return transformation{"INDIRECT", "CONDITIONAL", flow.Masked}
+	case flow.Aggregated:
+		return transformation{"DIRECT", "AGGREGATION", flow.Masked}
+	}
+	return transformation{"DIRECT", "TRANSFORMATION", flow.Masked}
+}
+
+// withVerdict returns an assertion's inputs, with its result on the tables that it checks.
+func withVerdict(inputs []dataset, action *lineage.Action, success bool) []dataset {
 	var parent dataform.Target
 	if action.Source != nil {
 		parent = action.Source.Parent
 	}
-	for i, d := range datasets {
+	inputs = slices.Clone(inputs)
+	for i, d := range inputs {
 		if parent.Name != "" && parent.String() != d.Name {
 			continue
 		}
@@ -126,8 +159,9 @@ func addVerdict(datasets []dataset, action *lineage.Action, success bool) {
 		if len(checked) == 1 { // of several columns, a failure does not say which is at fault
 			verdict.Column = checked[0].Column
 		}
-		datasets[i].InputFacets = &inputFacets{
+		inputs[i].InputFacets = &inputFacets{
 			qualityFacet{facetOf("DataQualityAssertionsDatasetFacet", "1-1-0"), []assertion{verdict}},
 		}
 	}
+	return inputs
 }

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/dflineage/dflineage/internal/emit"
 	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/httpclient"
 )
@@ -18,7 +17,7 @@ type destination interface {
 	fmt.Stringer
 	// workers is how many events it takes at once.
 	workers() int
-	send(ctx context.Context, event []byte) error
+	send(ctx context.Context, event []byte) (reply []byte, err error)
 	// flush ends a pass.
 	flush() error
 }
@@ -30,15 +29,11 @@ type server struct {
 	header  http.Header
 }
 
-// requestsPerSecond is only a ceiling: the number of workers is what paces a slow server.
-const requestsPerSecond = 10_000
-
 func newServer(address *url.URL, apiKey string, options httpclient.Options) *server {
 	header := http.Header{"Content-Type": {"application/json"}}
 	if key := strings.TrimSpace(apiKey); key != "" {
 		header.Set("Authorization", "Bearer "+key)
 	}
-	options.RequestsPerSecond = requestsPerSecond
 	return &server{httpclient.New(options), address, header}
 }
 
@@ -46,22 +41,21 @@ func (s *server) String() string { return s.address.Host + s.address.Path }
 func (*server) workers() int     { return 8 }
 func (*server) flush() error     { return nil }
 
-func (s *server) send(ctx context.Context, event []byte) error {
-	_, err := s.client.Do(ctx, httpclient.Request{
+func (s *server) send(ctx context.Context, event []byte) ([]byte, error) {
+	reply, err := s.client.Do(ctx, httpclient.Request{
 		Method: http.MethodPost, URL: s.address.String(), Header: s.header, Body: event,
 	})
-	switch httpclient.Status(err) {
-	case http.StatusConflict: // it has the event already
-		return nil
-	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		return fmt.Errorf("%w: %w", emit.ErrRefused, err)
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return fmt.Errorf("%w: check OPENLINEAGE_API_KEY: %w", err, errclass.ErrSetup)
-	case http.StatusNotFound, http.StatusMethodNotAllowed:
-		return fmt.Errorf("%w: check OPENLINEAGE_URL and OPENLINEAGE_ENDPOINT: %w", err, errclass.ErrSetup)
+	const address, key = "OPENLINEAGE_URL, OPENLINEAGE_CATALOG and OPENLINEAGE_ENDPOINT", "OPENLINEAGE_API_KEY"
+	check := func(settings string) error { return fmt.Errorf("%w: check %s: %w", err, settings, errclass.ErrSetup) }
+	switch status := httpclient.Status(err); {
+	case status == http.StatusConflict: // it has the event already
+		return nil, nil
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return nil, check(key)
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, errors.Is(err, httpclient.ErrRedirect):
+		return nil, check(address)
+	case errors.Is(err, httpclient.ErrWebPage):
+		return nil, check(key + ", " + address)
 	}
-	if errors.Is(err, httpclient.ErrRedirect) {
-		return fmt.Errorf("%w: %w", err, errclass.ErrSetup)
-	}
-	return err
+	return reply, err
 }

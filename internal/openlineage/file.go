@@ -28,22 +28,25 @@ func (f *file) String() string { return f.path }
 // One worker keeps the lines in a stable order.
 func (*file) workers() int { return 1 }
 
-func (f *file) send(_ context.Context, event []byte) error {
+func (f *file) send(ctx context.Context, event []byte) ([]byte, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if ctx.Err() != nil { // the lease may be lost
+		return nil, context.Cause(ctx)
+	}
 	if f.open == nil {
 		if err := f.load(); err != nil {
-			return fmt.Errorf("%w: check OPENLINEAGE_FILE: %w", err, errclass.ErrSetup)
+			return nil, fmt.Errorf("%w: check OPENLINEAGE_FILE: %w", err, errclass.ErrSetup)
 		}
 	}
 	event = append(event, '\n')
 	sum := sha256.Sum256(event)
 	if f.lines[sum] {
-		return nil
+		return nil, nil
 	}
 	_, err := f.open.Write(event)
 	f.lines[sum] = err == nil
-	return err
+	return nil, err
 }
 
 // load opens the file and notes its lines.

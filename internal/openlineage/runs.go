@@ -2,6 +2,8 @@ package openlineage
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"time"
 
 	"github.com/dflineage/dflineage/internal/emit"
@@ -9,117 +11,119 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
-// verdictSuffix ends the name of the job that carries a failed assertion's result. The
-// result belongs on an input, and only a run that completes has inputs.
-const verdictSuffix = ".verdict"
-
 func (p *publisher) recorder(ctx context.Context) emit.Recorder {
 	return emit.Recorder{
 		Start: func(in *emit.Invocation) error { return p.send(ctx, p.invocationEvents(in)[0]) },
 		End: func(in *emit.Invocation) error {
 			err := p.send(ctx, p.invocationEvents(in)[1])
-			if err == nil {
+			if err == nil && !p.catalog.edgesOnly {
 				p.Changed(sink.Create, "invocation", in.ID)
 			}
 			return err
 		},
-		Execution: func(in *emit.Invocation, e *emit.Execution) error { return p.record(ctx, in, e) },
+		Run: func(in *emit.Invocation, r *emit.Run) error { return p.record(ctx, in, r) },
 	}
 }
 
 func (p *publisher) invocationEvents(in *emit.Invocation) []event {
-	w := &work{job{p.config.Namespace, p.root, jobOfType("WORKFLOW")}, []dataset{}, []dataset{}}
-	return runEvents(in.RunID, runFacets{}, w, in.State, in.Start, in.End)
+	e := p.newEvent("", nil)
+	e.Run.ID, e.Job.Name, e.Job.Facets = in.RunID, p.root, jobOfType("WORKFLOW")
+	return startAndEnd(e, in.State, in.Start, in.End)
 }
 
-// record sends the run of an action, and within it a run for each further table that it wrote.
-func (p *publisher) record(ctx context.Context, in *emit.Invocation, e *emit.Execution) error {
-	action := e.Target.String()
-	root := runOfJob{run{ID: in.RunID}, job{Namespace: p.config.Namespace, Name: p.root}}
-	own := runOfJob{run{ID: emit.UUID(in.RunID, p.root+"."+action)}, p.named(action).Job}
-	var events []event
-	add := func(w *work, parent runOfJob, state dataform.State) {
-		facets := executionFacets(e, state)
-		facets.Parent = &parentFacet{facetOf("ParentRunFacet", "1-2-0"), parent, root}
-		events = append(events, runEvents(emit.UUID(in.RunID, w.Job.Name), facets, w, state, e.Start, e.End)...)
+// record sends the events of one run.
+func (p *publisher) record(ctx context.Context, in *emit.Invocation, r *emit.Run) error {
+	action, name, output := r.Target.String(), r.Target.String(), ""
+	if r.Task != nil {
+		name, output = r.Task.Name(), r.Task.Output
 	}
-	if e.Jobs == nil {
-		p.doubt(action)
-		add(p.named(action), root, e.State)
+	// A run that did not succeed moved no data, so it repeats the edges that its job has.
+	// So does any run for a catalog that could not take the edges of an old one back.
+	live := p.Live.Find(action, output)
+	tasks, carried := in.Tasks, r.Task
+	if r.State != dataform.Succeeded || p.catalog.edgesOnly {
+		tasks, carried = p.Live, live
 	}
-	for _, j := range e.Jobs {
-		if !j.Own() && e.State != dataform.Succeeded {
-			break
-		}
-		w := p.describe(in.Ran, j)
-		if e.State == dataform.Succeeded {
-			p.doubtIfOutdated(in.Ran, j)
-			p.doubtFacet(j)
-		} else {
-			p.doubt(action)
-		}
-		if isAssertion(j) {
-			addVerdict(w.Inputs, j.Action, e.State == dataform.Succeeded)
-		}
-		if j.Own() {
-			add(w, root, e.State)
-		} else {
-			add(w, own, e.State)
-		}
-		if isAssertion(j) && e.State == dataform.Failed {
-			verdict := p.named(action + verdictSuffix)
-			verdict.Job.Facets, verdict.Inputs = w.Job.Facets, w.Inputs
-			p.Remember(key(action, action+verdictSuffix), "")
-			add(verdict, own, dataform.Succeeded)
+	key, digest := jobKey(action, name), ""
+	if carried != nil {
+		digest = p.digest(tasks, carried)
+	}
+	switch sent, known := p.Get(key); {
+	case carried != nil && sent.Digest == digest:
+	case known && (carried == nil || p.mustKeep(sent, carried) || p.mustKeep(sent, live)):
+		name, carried = name+unlinkedSuffix, nil
+	case carried == nil:
+	case carried.Output != "" && !carried.Declared(): // no declaration follows
+		p.Set(key, entryOf(carried, digest))
+	case carried.Output != "" || known:
+		p.Set(key, emit.Entry{})
+		if carried != live {
+			p.replaced.Store(live, true)
 		}
 	}
-	if err := p.send(ctx, events...); err != nil {
+
+	e := p.newEvent(name, r.Task)
+	if carried != nil {
+		p.addDatasets(&e, tasks, carried)
+	}
+	events := p.runEvents(in, r, e, r.State)
+	if carried != nil && isAssertion(carried) && r.State != dataform.Cancelled {
+		events[1].Inputs = withVerdict(e.Inputs, carried.Action, r.State == dataform.Succeeded)
+		if r.State == dataform.Failed && !p.catalog.edgesOnly {
+			verdict := p.newEvent(action+verdictSuffix, r.Task)
+			verdict.Inputs = events[1].Inputs
+			p.Set(jobKey(action, action+verdictSuffix), emit.Entry{})
+			events = append(events, p.runEvents(in, r, verdict, dataform.Succeeded)...)
+		}
+	}
+	switch err := p.send(ctx, events...); {
+	case errors.Is(err, errEdgesMissing):
+		p.Gap(notCataloguedGap(carried))
+	case err != nil:
 		return err
+	case p.catalog.reads(&events[1]):
+		p.Changed(sink.Create, "run", in.ID+"/"+name)
 	}
-	p.Changed(sink.Create, "run", in.ID+"/"+action)
 	return nil
 }
 
-// doubt has an action declared again after a run with no datasets, on which Marquez drops its edges.
-func (p *publisher) doubt(action string) {
-	if _, known := p.Sent(action); known {
-		p.Remember(action, "")
+// runEvents makes a run of an event's job. An action's run is part of the invocation's,
+// and that of a further table or a verdict is part of the action's.
+func (p *publisher) runEvents(in *emit.Invocation, r *emit.Run, e event, state dataform.State) []event {
+	e.Run.ID = emit.UUID(in.RunID, e.Job.Name)
+	if p.catalog.parents {
+		root := runOfJob{runID{in.RunID}, job{Namespace: p.config.Namespace, Name: p.root}}
+		parent := root
+		own := p.jobNamed(r.Target.String())
+		if e.Job.Name != own.Name && !strings.HasSuffix(e.Job.Name, unlinkedSuffix) {
+			parent = runOfJob{runID{emit.UUID(in.RunID, own.Name)}, own}
+		}
+		e.Run.Facets.Parent = &parentFacet{facetOf("ParentRunFacet", "1-2-0"), parent, root}
 	}
+	events := startAndEnd(e, state, r.Start, r.End)
+	last := &events[1].Run.Facets
+	if r.BigQueryJob != "" {
+		last.ExternalQuery = &externalQueryFacet{facetOf("ExternalQueryRunFacet", "1-0-2"), r.BigQueryJob, bigQuery}
+	}
+	if r.Failure != "" && state != dataform.Succeeded {
+		last.ErrorMessage = &errorMessageFacet{facetOf("ErrorMessageRunFacet", "1-0-1"), r.Failure, "SQL"}
+	}
+	return events
 }
 
-// doubtIfOutdated has a job declared again, or withdrawn, after a run that tells something else than the release did.
-func (p *publisher) doubtIfOutdated(ran *emit.Release, j *emit.Job) {
-	if j.Output != "" && !p.current(j, p.digest(ran, j)) {
-		p.Remember(key(j.Action.ID, j.Name()), "")
-	}
-}
-
-func executionFacets(e *emit.Execution, state dataform.State) runFacets {
-	var facets runFacets
-	if e.BigQueryJob != "" {
-		facets.ExternalQuery = &externalQueryFacet{facetOf("ExternalQueryRunFacet", "1-0-2"), e.BigQueryJob, bigQuery}
-	}
-	if e.Failure != "" && state != dataform.Succeeded {
-		facets.ErrorMessage = &errorMessageFacet{facetOf("ErrorMessageRunFacet", "1-0-1"), e.Failure, "SQL"}
-	}
-	return facets
-}
-
-// runEvents returns a run's first event and its last. Only a run that completed has
-// inputs and outputs, so that one that did not leaves no edge.
-func runEvents(id string, facets runFacets, w *work, state dataform.State, start, end time.Time) []event {
-	facets.NominalTime = &nominalTimeFacet{facetOf("NominalTimeRunFacet", "1-0-1"), start, end}
-	bare := &work{w.Job, []dataset{}, []dataset{}}
-	opening := &runFacets{NominalTime: facets.NominalTime, Parent: facets.Parent}
-	first := event{Type: "START", Time: start, Run: &run{id, opening}, work: bare}
-	last := event{Type: "ABORT", Time: end, Run: &run{id, &facets}, work: bare}
+// startAndEnd returns a run's first event and its last.
+func startAndEnd(e event, state dataform.State, start, end time.Time) []event {
+	e.Run.Facets.NominalTime = &nominalTimeFacet{facetOf("NominalTimeRunFacet", "1-0-1"), start, end}
+	first, last := e, e
+	first.Type, first.Time = "START", start
+	last.Type, last.Time = "ABORT", end
 	switch state {
 	case dataform.Succeeded:
-		last.Type, last.work = "COMPLETE", w
+		last.Type = complete
 	case dataform.Failed:
 		last.Type = "FAIL"
 	}
 	return []event{first, last}
 }
 
-func isAssertion(j *emit.Job) bool { return j.Action.Kind == dataform.Assertion }
+func isAssertion(t *emit.Task) bool { return t.Action.Kind == dataform.Assertion }

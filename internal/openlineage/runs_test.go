@@ -32,8 +32,7 @@ func TestRunOfEachKind(t *testing.T) {
 	} {
 		want := []string{"START prod", "COMPLETE prod"}
 		for _, completion := range completions {
-			name, _, _ := strings.Cut(completion, ":")
-			want = append(want, "START "+name, "COMPLETE "+completion)
+			want = append(want, "START "+completion, "COMPLETE "+completion)
 		}
 		env.Invoke(env.Live, dataform.Succeeded, action)
 		env.Publish(t)
@@ -43,10 +42,9 @@ func TestRunOfEachKind(t *testing.T) {
 
 func TestRunInEachState(t *testing.T) {
 	c, env := started(t, emittest.Shop().Release())
-	// A run with no datasets clears its job's edges in Marquez, so the job is declared again.
 	for state, want := range map[dataform.State][]string{
-		dataform.Failed:    {"START prod", "START table", "FAIL table", "FAIL prod", "job table: users > table"},
-		dataform.Cancelled: {"START prod", "START table", "ABORT table", "ABORT prod", "job table: users > table"},
+		dataform.Failed:    {"START prod", "START table: users > table", "FAIL table: users > table", "FAIL prod"},
+		dataform.Cancelled: {"START prod", "START table: users > table", "ABORT table: users > table", "ABORT prod"},
 		dataform.Skipped:   {"START prod", "ABORT prod"},
 	} {
 		env.Invoke(env.Live, state, "table")
@@ -98,14 +96,14 @@ func TestAssertionsCarryTheirResult(t *testing.T) {
 
 	env.Invoke(env.Live, dataform.Failed, "assertion")
 	env.Publish(t)
-	events := c.expect(t, "START prod", "START assertion", "FAIL assertion", "FAIL prod",
-		"START assertion.verdict", "COMPLETE assertion.verdict: table >")
+	events := c.expect(t, "START prod", "FAIL prod",
+		"START assertion: table > assertion", "FAIL assertion: table > assertion",
+		"START assertion.verdict: table >", "COMPLETE assertion.verdict: table >")
 	verdict(events["COMPLETE assertion.verdict: table >"], false)
 
 	env.Live = emittest.Shop().Remove("assertion").Release()
 	env.Publish(t)
-	c.expect(t, "job assertion", "OTHER assertion", "dataset assertion",
-		"job assertion.verdict", "OTHER assertion.verdict")
+	c.expect(t, "release assertion", "release assertion.verdict")
 }
 
 func TestReplayRepeatsTheSameEvents(t *testing.T) {
@@ -128,9 +126,9 @@ func TestRunOfAnEarlierRelease(t *testing.T) {
 	c, env := started(t, live.Release())
 	env.Invoke(emittest.Shop().Release(), dataform.Succeeded, "view", "incremental")
 	env.Publish(t)
-	c.expect(t, "START prod", "COMPLETE prod", "START view", "COMPLETE view: table > view", "job view: orders > view",
-		"START incremental", "COMPLETE incremental: orders > incremental",
-		"job incremental", "OTHER incremental", "dataset incremental")
+	c.expect(t, "START prod", "COMPLETE prod",
+		"START view: table > view", "COMPLETE view: table > view", "release view: orders > view",
+		"START incremental: orders > incremental", "COMPLETE incremental: orders > incremental", "release incremental")
 }
 
 func TestRunOfAnExpiredCompilation(t *testing.T) {
@@ -139,7 +137,7 @@ func TestRunOfAnExpiredCompilation(t *testing.T) {
 	if outcome := env.Publish(t); len(outcome.Gaps) != 1 || len(outcome.Recorded) != 1 {
 		t.Errorf("got %+v", outcome)
 	}
-	c.expect(t, "START prod", "START view", "COMPLETE view", "COMPLETE prod", "job view: table > view")
+	c.expect(t, "START prod", "START view~unlinked", "COMPLETE view~unlinked", "COMPLETE prod")
 }
 
 func TestSQLAndFailuresGoOnlyWhenAllowed(t *testing.T) {

@@ -1,6 +1,7 @@
 package openlineage
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,22 +17,18 @@ func TestReleaseGivesAJobForEachOutput(t *testing.T) {
 	c, env := start(t, Config{APIKey: "key\n"}, emittest.Shop().Release())
 	outcome := env.Publish(t)
 	events := c.expect(t,
-		"job table: users > table", "job table.writes.audit: orders > audit", "job view: table > view",
-		"job incremental: orders > incremental", "job creates: orders > creates", "job graph: users > graph",
-		"job logs.writes.user_log: users > user_log", "job logs.writes.order_log: orders > order_log",
-		"job preparation: orders > preparation")
+		"release table: users > table", "release table.writes.audit: orders > audit", "release view: table > view",
+		"release incremental: orders > incremental", "release creates: orders > creates", "release graph: users > graph",
+		"release logs.writes.user_log: users > user_log", "release logs.writes.order_log: orders > order_log",
+		"release preparation: orders > preparation")
 	if len(outcome.Changes) != len(events) {
 		t.Errorf("%d changes for %d events", len(outcome.Changes), len(events))
 	}
-	e := events["job table: users > table"]
-	const fields = `[{"name":"id","type":"INT64","ordinal_position":1},` +
-		`{"name":"address","type":"STRUCT","ordinal_position":2,` +
-		`"fields":[{"name":"town","type":"STRING","ordinal_position":1}]},` +
-		`{"name":"tags","type":"ARRAY<STRING>","ordinal_position":3}]`
-	for _, d := range []receivedDataset{e.Inputs[0], e.Outputs[0]} {
-		if d.Namespace != "bigquery" || string(d.Facets.Schema.Fields) != fields {
-			t.Errorf("%s %s has the fields %s", d.Namespace, d.Name, d.Facets.Schema.Fields)
-		}
+	e := events["release table: users > table"]
+	const fields = `[{"name":"id","type":"INT64"},{"name":"address","type":"STRUCT"},` +
+		`{"name":"address.town","type":"STRING"},{"name":"tags","type":"ARRAY<STRING>"}]`
+	if d := e.Outputs[0]; d.Namespace != "bigquery" || string(d.Facets.Schema.Fields) != fields {
+		t.Errorf("%s %s has the fields %s", d.Namespace, d.Name, d.Facets.Schema.Fields)
 	}
 	if e.Job.Namespace != "dataform" || e.Outputs[0].Facets.Documentation.Description != "Everyone." {
 		t.Errorf("got %s", e.text)
@@ -52,12 +49,12 @@ func TestOnlyChangesAreSentAgain(t *testing.T) {
 	if changes := env.Publish(t).Changes; len(changes) != 1 || changes[0].Verb != sink.Update {
 		t.Errorf("changes: %v", changes)
 	}
-	c.expect(t, "job view: orders > view")
+	c.expect(t, "release view: orders > view")
 
 	env.Repair = true
 	env.Publish(t)
-	const jobs, tablesOfOthers = 9, 3
-	if n := len(c.take()); n != jobs+tablesOfOthers {
+	const jobs = 9
+	if n := len(c.take()); n != jobs {
 		t.Errorf("a repair sent %d events", n)
 	}
 
@@ -70,7 +67,7 @@ func TestOnlyChangesAreSentAgain(t *testing.T) {
 }
 
 func TestEachChangeOfAnEventIsNoticed(t *testing.T) {
-	const view = "job view: table > view"
+	const view = "release view: table > view"
 	for name, test := range map[string]struct {
 		change func(*emittest.Project, *dataform.Action)
 		want   []string
@@ -85,9 +82,7 @@ func TestEachChangeOfAnEventIsNoticed(t *testing.T) {
 		"source's schema": {func(p *emittest.Project, _ *dataform.Action) {
 			users := p.Catalog.Tables["p.d.users"]
 			users.Fields = append(users.Fields, schema.Field{Name: "unread", Type: "DATE"})
-		}, []string{
-			"job table: users > table", "job graph: users > graph", "job logs.writes.user_log: users > user_log",
-		}},
+		}, []string{"release graph: users > graph"}},
 		"comment": {func(_ *emittest.Project, a *dataform.Action) { a.Script.Query += " -- no change" }, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -112,16 +107,11 @@ func TestWithdrawal(t *testing.T) {
 
 	env.Live = emittest.Shop().Remove("view", "logs").Release()
 	env.Publish(t)
-	events := c.expect(t, "job view", "OTHER view", "dataset view",
-		"job logs.writes.user_log", "OTHER logs.writes.user_log", "dataset user_log",
-		"job logs.writes.order_log", "OTHER logs.writes.order_log", "dataset order_log")
-	if !events["dataset view"].Dataset.Facets.ColumnLineage.Deleted {
-		t.Error("the view keeps its column lineage")
-	}
+	c.expect(t, "release view", "release logs.writes.user_log", "release logs.writes.order_log")
 
 	env.Live = nil
-	if n := len(env.Publish(t).Changes); n != 2*6 {
-		t.Errorf("deleting the environment withdrew %d jobs and datasets", n)
+	if n := len(env.Publish(t).Changes); n != 6 {
+		t.Errorf("deleting the environment withdrew %d jobs", n)
 	}
 	c.take()
 	env.Publish(t)
@@ -139,7 +129,12 @@ func TestUnreadableMetadataTakesNothingAway(t *testing.T) {
 	blind.Add(dataform.Table, "t1", "SELECT c1 FROM p.d.t0", "t0")
 	env.Live = blind.Release()
 	env.Publish(t)
-	c.expect(t, "job t1: t0 > t1")
+	c.expect(t, "release t1~pending: t0 > t1")
+
+	blind.Catalog = emittest.Chain(1, 2).Catalog
+	env.Live = blind.Release()
+	env.Publish(t)
+	c.expect(t, "release t1: t0 > t1", "release t1~pending")
 }
 
 func TestDryRunSendsAndKeepsNothing(t *testing.T) {
@@ -153,47 +148,37 @@ func TestDryRunSendsAndKeepsNothing(t *testing.T) {
 	}
 }
 
-func TestRunEventsOnly(t *testing.T) {
-	c, env := start(t, Config{RunEventsOnly: true}, emittest.Chain(1, 1).Release())
-	env.Invoke(env.Live, dataform.Succeeded)
-	env.Publish(t)
-	c.expect(t, "START prod", "START t1", "COMPLETE t1: t0 > t1", "COMPLETE prod")
-	env.Live = nil
-	env.Publish(t)
-	c.expect(t, "OTHER t1")
-}
-
 func TestOutOfTimeGoesOnWhereItStopped(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "events.jsonl")
-	s := mustNew(t, Config{File: path})
+	s := mustNew(t, Config{File: path}, nil)
 	env := emittest.NewEnvironment(s, emittest.Chain(5, 1).Release())
 	env.Invoke(env.Live, dataform.Succeeded)
 	var changes []sink.Change
+	const wantCalls = 5 + 1 + 5 + 1
 	for calls := 1; ; calls++ {
 		job := env.Job
 		job.OnProgress = func(string, int, int) { // time runs out with the first thing that is sent
-			if len(lines(t, path)) > 0 && calls < 5 {
+			if text, _ := os.ReadFile(path); bytes.Count(text, []byte("\n")) >= calls+max(0, calls-7) {
 				job.StopBy = time.Unix(1, 0)
 			}
 		}
-		outcome := s.Publish(t.Context(), &job)
-		err := outcome.Err
-		if err != nil || (outcome.Status == sink.Unfinished) != (calls < 5) || (len(outcome.Recorded) == 1) != (calls == 5) {
-			t.Fatalf("call %d: %+v, %v", calls, outcome, err)
-		}
-		env.Checkpoint, changes = outcome.Checkpoint, append(changes, outcome.Changes...)
-		if outcome.Status != sink.Unfinished {
+		result := s.Publish(t.Context(), &job)
+		env.Checkpoint, changes = result.Checkpoint, append(changes, result.Changes...)
+		if result.Status == sink.Done && calls == wantCalls && len(result.Recorded) == 1 {
 			break
 		}
+		if result.Status != sink.Unfinished || calls == wantCalls || result.Recorded != nil {
+			t.Fatalf("call %d: %+v", calls, result)
+		}
 	}
-	if len(changes) != 5+1+5 || len(lines(t, path)) != 2*5+2+5 {
+	if len(changes) != 5+1+5 || len(lines(t, path)) != 5+2+2*5 {
 		t.Errorf("%d lines from the changes %v", len(lines(t, path)), changes)
 	}
 }
 
 func BenchmarkPublish(b *testing.B) {
 	for name, project := range emittest.Projects(b) {
-		env := emittest.NewEnvironment(mustNew(b, Config{File: os.DevNull}), project.Release())
+		env := emittest.NewEnvironment(mustNew(b, Config{File: os.DevNull}, nil), project.Release())
 		b.Run(filepath.Base(name)+"/first", func(b *testing.B) {
 			for b.Loop() {
 				env.Checkpoint = nil

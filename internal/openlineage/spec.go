@@ -5,52 +5,30 @@ import "time"
 // The parts of OpenLineage 2-0-2 that the sink writes.
 
 const (
-	producer = "https://github.com/dflineage/dflineage"
-	specURL  = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/"
+	producer    = "https://github.com/dflineage/dflineage"
+	runEventURL = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/RunEvent"
 	// bigQuery is the namespace in which Google's and Airflow's integrations name tables.
 	bigQuery = "bigquery"
 )
 
-// event is a run event, a job event or a dataset event, by which of its fields are set.
+// complete is the type of the one event from which every catalog draws lineage.
+const complete = "COMPLETE"
+
+// event is a run event. The specification's other kinds are refused by some catalogs, and give no columns in others.
 type event struct {
-	Type      string    `json:"eventType,omitempty"`
+	Type      string    `json:"eventType"`
 	Time      time.Time `json:"eventTime"`
 	Producer  string    `json:"producer"`
 	SchemaURL string    `json:"schemaURL"`
-	Run       *run      `json:"run,omitempty"`
-	*work
-	Dataset *dataset `json:"dataset,omitempty"`
-}
-
-// about returns the specification's name for the kind of event, and the name of its subject.
-func (e event) about() (kind, subject string) {
-	switch {
-	case e.Dataset != nil:
-		return "DatasetEvent", e.Dataset.Name
-	case e.Run != nil:
-		return "RunEvent", e.Job.Name
-	}
-	return "JobEvent", e.Job.Name
-}
-
-// roughSize is a guess at the length of the event's JSON.
-func (e event) roughSize() int {
-	if e.work != nil && len(e.Outputs) > 0 {
-		return 16 << 10
-	}
-	return 2 << 10
-}
-
-// work is a job with what it reads and writes.
-type work struct {
-	Job     job       `json:"job"`
-	Inputs  []dataset `json:"inputs"`
-	Outputs []dataset `json:"outputs"`
+	Run       run       `json:"run"`
+	Job       job       `json:"job"`
+	Inputs    []dataset `json:"inputs"`
+	Outputs   []dataset `json:"outputs"`
 }
 
 type run struct {
-	ID     string     `json:"runId"`
-	Facets *runFacets `json:"facets,omitempty"`
+	ID     string    `json:"runId"`
+	Facets runFacets `json:"facets"`
 }
 
 type job struct {
@@ -64,12 +42,13 @@ type dataset struct {
 	Name        string         `json:"name"`
 	Facets      *datasetFacets `json:"facets,omitempty"`
 	InputFacets *inputFacets   `json:"inputFacets,omitempty"`
+	// OutputFacets is where early versions of OpenMetadata look for column lineage.
+	OutputFacets *datasetFacets `json:"outputFacets,omitempty"`
 }
 
 type facet struct {
 	Producer  string `json:"_producer"`
 	SchemaURL string `json:"_schemaURL"`
-	Deleted   bool   `json:"_deleted,omitempty"`
 }
 
 func facetOf(name, version string) facet {
@@ -80,10 +59,17 @@ func facetOf(name, version string) facet {
 }
 
 type runFacets struct {
+	Engine        *engineFacet        `json:"processing_engine"`
 	NominalTime   *nominalTimeFacet   `json:"nominalTime,omitempty"`
 	Parent        *parentFacet        `json:"parent,omitempty"`
 	ExternalQuery *externalQueryFacet `json:"externalQuery,omitempty"`
 	ErrorMessage  *errorMessageFacet  `json:"errorMessage,omitempty"`
+}
+
+type engineFacet struct {
+	facet
+	Name    string `json:"name"`
+	Version string `json:"version"`
 }
 
 type nominalTimeFacet struct {
@@ -99,8 +85,12 @@ type parentFacet struct {
 }
 
 type runOfJob struct {
-	Run run `json:"run"`
-	Job job `json:"job"`
+	Run runID `json:"run"`
+	Job job   `json:"job"`
+}
+
+type runID struct {
+	ID string `json:"runId"`
 }
 
 type externalQueryFacet struct {
@@ -146,7 +136,7 @@ type schemaFacet struct {
 
 type schemaField struct {
 	Name        string        `json:"name"`
-	Type        string        `json:"type,omitempty"`
+	Type        string        `json:"type"`
 	Description string        `json:"description,omitempty"`
 	Position    int           `json:"ordinal_position,omitempty"`
 	Fields      []schemaField `json:"fields,omitempty"`
@@ -177,6 +167,7 @@ type inputField struct {
 type transformation struct {
 	Type    string `json:"type"`
 	Subtype string `json:"subtype"`
+	Masking bool   `json:"masking,omitempty"`
 }
 
 type inputFacets struct {

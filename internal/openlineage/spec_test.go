@@ -14,14 +14,13 @@ import (
 
 	"github.com/dflineage/dflineage/internal/emit/emittest"
 	"github.com/dflineage/dflineage/internal/sink"
-	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
 // lifetime returns the events of a release, of runs in every state, and of its deletion.
 func lifetime(t *testing.T, release *sink.Release) []string {
 	path := filepath.Join(t.TempDir(), "events.jsonl")
-	env := emittest.NewEnvironment(mustNew(t, Config{File: path}), release)
+	env := emittest.NewEnvironment(mustNew(t, Config{File: path}, nil), release)
 	env.IncludeSQL = true
 	for _, state := range []dataform.State{dataform.Succeeded, dataform.Failed, dataform.Cancelled} {
 		env.Invoke(release, state)
@@ -41,9 +40,9 @@ func TestLinksEqualTheAnalysis(t *testing.T) {
 			for _, f := range release.Lineage.TableFlows {
 				want[f.From+" > "+f.To] = true
 			}
-			subtypes := map[lineage.FlowKind]string{lineage.ExactCopy: "IDENTITY", lineage.Other: "TRANSFORMATION"}
 			for _, f := range release.Lineage.ColumnFlows {
-				want[fmt.Sprint(f.From, " > ", f.To, " DIRECT ", subtypes[f.Kind])] = true
+				how := transformationOf(&f)
+				want[fmt.Sprint(f.From, " > ", f.To, " ", how.Type, " ", how.Subtype)] = true
 			}
 			for _, f := range release.Lineage.RowFlows {
 				want[fmt.Sprint(f.From, " > ", f.To, " INDIRECT ", f.Kind)] = true
@@ -57,11 +56,13 @@ func TestLinksEqualTheAnalysis(t *testing.T) {
 					addLinks(byType[e.EventType], e)
 				}
 			}
-			for _, eventType := range []string{"", "COMPLETE"} { // job events have no type
-				sameSet(t, slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(byType[eventType])))
-			}
-			for _, eventType := range []string{"START", "FAIL", "ABORT", "OTHER"} {
-				sameSet(t, nil, slices.Collect(maps.Keys(byType[eventType])))
+			sameSet(t, slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(byType["COMPLETE"])))
+			for eventType, links := range byType {
+				for link := range links {
+					if !want[link] {
+						t.Errorf("%s has %s", eventType, link)
+					}
+				}
 			}
 			t.Logf("%d column flows, %d links in all", len(release.Lineage.ColumnFlows), len(want))
 		})
@@ -122,6 +123,9 @@ func validateParts(t *testing.T, spec *jsonschema.Compiler, value any) {
 		}
 	case map[string]any:
 		for key, item := range value {
+			if key == "processing_engine" { // the folder need not hold its schema
+				continue
+			}
 			if url, ok := item.(string); ok && strings.TrimPrefix(key, "_") == "schemaURL" {
 				validate(t, spec, url, value)
 			}

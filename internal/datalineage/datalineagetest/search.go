@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cloud.google.com/go/datacatalog/lineage/apiv1/lineagepb"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
@@ -71,6 +74,18 @@ func (s *service) ListProcesses(
 ) (*lineagepb.ListProcessesResponse, error) {
 	processes, next := page(s.processesUnder(r.Parent+"/"), r.PageToken, cmp.Or(r.PageSize, 50))
 	return &lineagepb.ListProcessesResponse{Processes: processes, NextPageToken: next}, nil
+}
+
+// ListRuns gives the newest first.
+func (s *service) ListRuns(_ context.Context, r *lineagepb.ListRunsRequest) (*lineagepb.ListRunsResponse, error) {
+	if s.processes[r.Parent] == nil {
+		return nil, status.Error(codes.NotFound, r.Parent)
+	}
+	all := slices.SortedFunc(maps.Values(s.processes[r.Parent].runs), func(a, b *lineagepb.Run) int {
+		return cmp.Or(b.StartTime.AsTime().Compare(a.StartTime.AsTime()), cmp.Compare(a.Name, b.Name))
+	})
+	runs, next := page(all, r.PageToken, cmp.Or(r.PageSize, 50))
+	return &lineagepb.ListRunsResponse{Runs: runs, NextPageToken: next}, nil
 }
 
 func (s *service) SearchLinks(

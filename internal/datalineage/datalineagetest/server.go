@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/test/bufconn"
 )
 
 // Server holds processes, runs and events in memory.
@@ -77,19 +78,28 @@ func New(t testing.TB) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &Server{
-		listener: listener, redirect: httptest.NewUnstartedServer(http.RedirectHandler("/", http.StatusFound)),
-		processes: map[string]*process{}, requests: map[string]bool{},
-		writes: map[string][]time.Time{}, routes: map[string]Route{},
-	}
+	s := serve(t, listener)
+	s.redirect = httptest.NewUnstartedServer(http.RedirectHandler("/", http.StatusFound))
 	s.redirect.Config.Protocols = new(http.Protocols)
 	s.redirect.Config.Protocols.SetUnencryptedHTTP2(true)
 	s.redirect.Start()
+	t.Cleanup(s.redirect.Close)
+	return s
+}
+
+// NewInMemory is [New] with no sockets, for a test on a fake clock. Only [Server.Options]
+// lead to it, and it has no route [Redirected].
+func NewInMemory(t testing.TB) *Server { return serve(t, bufconn.Listen(1<<20)) }
+
+func serve(t testing.TB, listener net.Listener) *Server {
+	s := &Server{
+		listener: listener, processes: map[string]*process{}, requests: map[string]bool{},
+		writes: map[string][]time.Time{}, routes: map[string]Route{},
+	}
 	server := grpc.NewServer(grpc.UnaryInterceptor(s.intercept))
 	lineagepb.RegisterLineageServer(server, &service{Server: s})
 	go func() { _ = server.Serve(listener) }() // it ends with Stop
 	t.Cleanup(server.Stop)
-	t.Cleanup(s.redirect.Close)
 	return s
 }
 
@@ -98,12 +108,17 @@ func (s *Server) Addr() string { return s.listener.Addr().String() }
 
 // Options lead a client to this server whichever host it asks for, with no lookup and no credentials.
 func (s *Server) Options() []option.ClientOption {
-	return []option.ClientOption{
+	options := []option.ClientOption{
 		option.WithoutAuthentication(),
 		option.WithGRPCDialOption(grpc.WithTransportCredentials(insecure.NewCredentials())),
 		option.WithGRPCDialOption(grpc.WithNoProxy()),
 		option.WithGRPCDialOption(grpc.WithResolvers(names{s, "dns"}, names{s, "passthrough"})),
 	}
+	if memory, ok := s.listener.(*bufconn.Listener); ok {
+		dial := func(ctx context.Context, _ string) (net.Conn, error) { return memory.DialContext(ctx) }
+		options = append(options, option.WithGRPCDialOption(grpc.WithContextDialer(dial)))
+	}
+	return options
 }
 
 // SetRoute decides what a host, given without its port, does for clients that have not yet called it.

@@ -4,6 +4,7 @@ package emittest
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
@@ -117,20 +118,15 @@ func (p *Project) Release() *sink.Release {
 	}
 }
 
-// Publisher is a sink.
-type Publisher interface {
-	Publish(context.Context, *sink.Job) sink.Result
-}
-
-// Environment keeps a sink's memory from one call to the next.
+// Environment keeps a sink's checkpoint from one call to the next.
 type Environment struct {
-	Sink Publisher
-	// Job is what the next call gets. Its Runs are offered until they are recorded.
+	Sink sink.Sink
+	// Job is what the next call gets. Its Invocations stay until they are recorded.
 	sink.Job
 }
 
 // NewEnvironment returns the environment p/eu/repo/prod, with a live release.
-func NewEnvironment(s Publisher, live *sink.Release) *Environment {
+func NewEnvironment(s sink.Sink, live *sink.Release) *Environment {
 	repository := dataform.Repository{Project: "p", Location: "eu", Name: "repo"}
 	return &Environment{Sink: s, Job: sink.Job{
 		Deployment: "test", Live: live, Now: time.Date(2027, 1, 5, 12, 0, 0, 0, time.UTC),
@@ -138,7 +134,7 @@ func NewEnvironment(s Publisher, live *sink.Release) *Environment {
 	}}
 }
 
-// Invoke offers a run of the release that has just ended, in which each named action
+// Invoke adds an invocation of the release that has just ended, in which each named action
 // ended in the state. With no names, every action did.
 func (e *Environment) Invoke(release *sink.Release, state dataform.State, names ...string) *sink.Invocation {
 	e.Now = e.Now.Add(time.Hour)
@@ -168,23 +164,34 @@ func Expired(context.Context) (*sink.Release, error) { return nil, nil }
 // Try calls the sink, and keeps what it returns.
 func (e *Environment) Try(t testing.TB) (sink.Result, error) {
 	job := e.Job
-	outcome := e.Sink.Publish(t.Context(), &job)
-	if outcome.Checkpoint != nil {
-		e.Checkpoint, e.Repair = outcome.Checkpoint, false
+	result := e.Sink.Publish(t.Context(), &job)
+	if result.Checkpoint != nil {
+		e.Checkpoint, e.Repair = result.Checkpoint, false
 	}
 	e.Invocations = slices.DeleteFunc(slices.Clone(e.Invocations), func(run sink.Invocation) bool {
-		return slices.Contains(outcome.Recorded, run.ID)
+		return slices.Contains(result.Recorded, run.ID)
 	})
 	e.Now = e.Now.Add(time.Second)
-	return outcome, outcome.Err
+	return result, result.Err
+}
+
+// Kill calls the sink, and keeps only what it saved on the way. The next call is a repair.
+func (e *Environment) Kill(t testing.TB) {
+	job := e.Job
+	job.OnCheckpoint = func(_ context.Context, checkpoint json.RawMessage) error {
+		e.Checkpoint = checkpoint
+		return nil
+	}
+	e.Sink.Publish(t.Context(), &job)
+	e.Now, e.Repair = e.Now.Add(time.Second), true
 }
 
 // Publish is Try for a call that must succeed.
 func (e *Environment) Publish(t testing.TB) sink.Result {
 	t.Helper()
-	outcome, err := e.Try(t)
+	result, err := e.Try(t)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return outcome
+	return result
 }
