@@ -220,6 +220,34 @@ func TestWhatEachCatalogWithdraws(t *testing.T) {
 	})
 }
 
+func TestARepairRestoresEdgesAndAddsNoRun(t *testing.T) {
+	for i, catalog := range openlineagetest.All() {
+		env := connect(t, catalog, emittest.Shop().Release())
+		env.Publish(t)
+		before, emptied := catalog.Runs(), openlineagetest.All()[i]
+		for _, repaired := range []*openlineagetest.Server{catalog, emptied} {
+			env.Sink, env.Repair = connect(t, repaired, env.Live).Sink, true
+			env.Publish(t)
+			expectEdges(t, repaired, env.Live)
+			if diff := cmp.Diff(before, repaired.Runs()); diff != "" {
+				t.Errorf("%s: %s", catalog.Catalog, diff)
+			}
+		}
+	}
+}
+
+func TestMarquezShowsInheritedDescriptions(t *testing.T) {
+	catalog, project := openlineagetest.Marquez(), emittest.Chain(1, 1)
+	env := connect(t, catalog, project.Release())
+	env.Publish(t)
+	project.Catalog.Tables["p.d.t0"].Fields[0].Description = "The key."
+	env.Live = project.Release()
+	env.Publish(t)
+	if got := catalog.Table("p.d.t1").Columns[0].Description; got != "The key. (inherited from p.d.t0:c0)" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestWhatAKilledPassSentIsWithdrawn(t *testing.T) {
 	catalog := openlineagetest.DataHub()
 	env := connect(t, catalog, emittest.Shop().Release())

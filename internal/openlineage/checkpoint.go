@@ -3,6 +3,7 @@ package openlineage
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dflineage/dflineage/internal/emit"
 	"github.com/dflineage/dflineage/lineage"
@@ -10,8 +11,7 @@ import (
 )
 
 // The checkpoint has an entry for each job that may have edges, one for each source table
-// whose schema was sent, and one for the destination. A job's entry has a note, the start
-// of its SQL's digest, if analysis could read all the metadata that the job needs.
+// whose schema was sent, and one for the destination.
 
 const (
 	// sourcePrefix starts the key of a source table. No job's key starts so.
@@ -51,19 +51,46 @@ func (p *publisher) checkDestination() {
 	p.Set(destinationKey, emit.Entry{Note: note})
 }
 
-func entryOf(t *emit.Task, digest string) emit.Entry {
-	if t.Action.Incomplete {
-		return emit.Entry{Digest: digest}
-	}
-	return emit.Entry{Digest: digest, Note: sqlNote(t)}
+// jobEntry is a job's entry, with its note taken apart. The last three fields outlast a repair.
+type jobEntry struct {
+	digest string
+	// sql is the [shortDigest] of the job's SQL. It is empty if analysis could not read all the metadata.
+	sql string
+	// version is the [shortDigest] of digest, and since is when the catalog first got that version.
+	version string
+	since   time.Time
 }
 
-func sqlNote(t *emit.Task) string { return t.SQLDigest()[:6] }
+func shortDigest(digest string) string { return digest[:6] }
+
+// updated returns the entry of a job that is sent as it is in the task.
+func (e jobEntry) updated(t *emit.Task, digest string, now time.Time) jobEntry {
+	if e.version != shortDigest(digest) {
+		e = jobEntry{version: shortDigest(digest), since: now.Truncate(time.Millisecond)}
+	}
+	if !t.Action.Incomplete {
+		e.sql = shortDigest(t.SQLDigest())
+	}
+	e.digest = digest
+	return e
+}
+
+func (p *publisher) getJob(key string) (e jobEntry, known bool) {
+	stored, known := p.Get(key)
+	parts := strings.Split(stored.Note+"..", ".") // the first version stored only sql
+	millis, _ := strconv.ParseInt(parts[2], 36, 64)
+	return jobEntry{stored.Digest, parts[0], parts[1], time.UnixMilli(millis)}, known
+}
+
+func (p *publisher) setJob(key string, e jobEntry) {
+	note := e.sql + "." + e.version + "." + strconv.FormatInt(e.since.UnixMilli(), 36)
+	p.Set(key, emit.Entry{Digest: e.digest, Note: note})
+}
 
 // mustKeep reports whether the edges that were sent for a job may not be replaced: because
 // deletions are held, or because they came from metadata that can no longer be read.
-func (p *publisher) mustKeep(sent emit.Entry, t *emit.Task) bool {
-	return !p.Job.MayDelete() || t != nil && t.Action.Incomplete && sent.Note != ""
+func (p *publisher) mustKeep(sent jobEntry, t *emit.Task) bool {
+	return !p.Job.MayDelete() || t != nil && t.Action.Incomplete && sent.sql != ""
 }
 
 // digest sums up what an event says of a task, at a fraction of the cost of making one.
@@ -90,7 +117,7 @@ func (p *publisher) tableDigest(table *lineage.Table) string {
 	text := make(emit.Text, 0, 32*len(table.Columns))
 	text.Add(table.Description, strconv.FormatBool(table.Partial))
 	for path, field := range schema.Walk(table.Columns) {
-		text.Add(path, field.Type, field.Mode, describeField(field))
+		text.Add(path, field.Type, field.Mode, field.MarkedDescription())
 	}
 	digest := text.Digest()
 	p.tableDigests.Store(table, digest)

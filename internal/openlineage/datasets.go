@@ -67,7 +67,7 @@ func schemaFields(columns []schema.Field, ordered bool) []schemaField {
 	fields := make([]schemaField, len(columns))
 	for i, c := range columns {
 		// OpenMetadata refuses a field with no type, and Marquez adds it anew with each event.
-		fields[i] = schemaField{Name: c.Name, Type: cmp.Or(c.Type, "UNKNOWN"), Description: describeField(&c)}
+		fields[i] = schemaField{Name: c.Name, Type: cmp.Or(c.Type, "UNKNOWN"), Description: c.MarkedDescription()}
 		fields[i].Fields = schemaFields(c.Fields, ordered && !c.Partial)
 		if c.Mode == schema.Repeated {
 			fields[i].Type = "ARRAY<" + fields[i].Type + ">"
@@ -78,8 +78,6 @@ func schemaFields(columns []schema.Field, ordered bool) []schemaField {
 	}
 	return fields
 }
-
-func describeField(field *schema.Field) string { return field.Description }
 
 // flatten appends each field under its dotted path, a record before the fields inside it.
 func flatten(flat []schemaField, prefix string, fields []schemaField) []schemaField {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/dflineage/dflineage/internal/emit"
 	"github.com/dflineage/dflineage/internal/sink"
@@ -84,16 +85,14 @@ func (p *publisher) declarationOf(t *emit.Task) *declaration {
 	}
 	d := &declaration{task: t, name: t.Name(), digest: p.digest(p.Live, t), due: true}
 	key := d.key()
-	sent, known := p.Get(key)
+	sent, known := p.getJob(key)
 	pending, hasPending := p.Get(jobKey(t.Action.ID, d.name+pendingSuffix))
 	switch {
-	case sent.Digest == d.digest:
-		d.due = hasPending // which has replaced the table's schema
-		if !t.Action.Incomplete {
-			p.Set(key, entryOf(t, d.digest)) // the SQL may have changed, to no effect
-		}
+	case sent.digest == d.digest:
+		d.due = hasPending                                  // which has replaced the table's schema
+		p.setJob(key, sent.updated(t, d.digest, p.Job.Now)) // the SQL may have changed, to no effect
 	case !known || !p.mustKeep(sent, t):
-	case sent.Note == sqlNote(t) && (t.Action.Incomplete || sent.Digest == ""):
+	case sent.sql == shortDigest(t.SQLDigest()) && (t.Action.Incomplete || sent.digest == ""):
 		return nil // nothing is known to be new
 	case !p.catalog.edgesOnly:
 		d.name += pendingSuffix
@@ -146,21 +145,23 @@ func (p *publisher) assignWave(d *declaration, providers map[string]*declaration
 }
 
 func (p *publisher) sendDeclaration(ctx context.Context, d *declaration) error {
-	t, entry := d.task, entryOf(d.task, d.digest)
+	t, key := d.task, d.key()
+	sent, known := p.getJob(key)
+	entry := sent.updated(t, d.digest, p.Job.Now)
 	if slices.ContainsFunc(d.providers, func(provider *declaration) bool { return provider.failed }) {
-		entry.Digest = "" // its table edges go out now, and its column links when that schema has arrived
+		entry.digest = "" // its table edges go out now, and its column links when that schema has arrived
 	}
 	e := p.newEvent(d.name, t)
 	p.addDatasets(&e, p.Live, t)
 	for _, table := range d.sources {
 		e.Inputs[slices.Index(t.Inputs, table.Name)].Facets = p.tableFacets(table)
 	}
-	key, verb := d.key(), sink.Create
-	if _, known := p.Get(key); known {
+	verb := sink.Create
+	if known {
 		verb = sink.Update
 	}
 	p.Set(key, emit.Entry{})
-	err := p.sendAsRelease(ctx, e, d.digest)
+	err := p.sendAsRelease(ctx, e, entry.version, entry.since)
 	if errors.Is(err, errEdgesMissing) {
 		p.Gap(notCataloguedGap(t))
 		p.RevisitBy(p.Job.Now.Add(crawlInterval))
@@ -169,7 +170,7 @@ func (p *publisher) sendDeclaration(ctx context.Context, d *declaration) error {
 	if err != nil {
 		return err
 	}
-	p.Set(key, entry)
+	p.setJob(key, entry)
 	for _, table := range d.sources {
 		p.Set(sourcePrefix+table.Name, emit.Entry{Digest: p.tableDigest(table)})
 	}
@@ -177,11 +178,11 @@ func (p *publisher) sendDeclaration(ctx context.Context, d *declaration) error {
 	return nil
 }
 
-// sendAsRelease sends an event as a run that stands for the release. Its id holds the
-// time, since a catalog may ignore a run that it has seen, as it would after a rollback.
-func (p *publisher) sendAsRelease(ctx context.Context, e event, digest string) error {
-	e.Type, e.Time = complete, p.Job.Now
-	e.Run.ID = emit.UUID(e.Job.Namespace, e.Job.Name, digest, p.Job.Now.UTC().String())
+// sendAsRelease sends an event as the run that stands for a version of its job. A repair
+// repeats that run, so that no job seems to have succeeded each day. A rollback gets a new one.
+func (p *publisher) sendAsRelease(ctx context.Context, e event, version string, since time.Time) error {
+	e.Type, e.Time = complete, since
+	e.Run.ID = emit.UUID(e.Job.Namespace, e.Job.Name, version, since.UTC().String())
 	return p.send(ctx, e)
 }
 

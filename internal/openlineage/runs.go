@@ -48,13 +48,13 @@ func (p *publisher) record(ctx context.Context, in *emit.Invocation, r *emit.Run
 	if carried != nil {
 		digest = p.digest(tasks, carried)
 	}
-	switch sent, known := p.Get(key); {
-	case carried != nil && sent.Digest == digest:
+	switch sent, known := p.getJob(key); {
+	case carried != nil && sent.digest == digest:
 	case known && (carried == nil || p.mustKeep(sent, carried) || p.mustKeep(sent, live)):
 		name, carried = name+unlinkedSuffix, nil
 	case carried == nil:
 	case carried.Output != "" && !carried.Declared(): // no declaration follows
-		p.Set(key, entryOf(carried, digest))
+		p.setJob(key, sent.updated(carried, digest, p.Job.Now))
 	case carried.Output != "" || known:
 		p.Set(key, emit.Entry{})
 		if carried != live {

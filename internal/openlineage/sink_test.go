@@ -2,8 +2,10 @@ package openlineage
 
 import (
 	"bytes"
+	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -190,13 +192,40 @@ func BenchmarkPublish(b *testing.B) {
 			for b.Loop() {
 				env.Publish(b)
 			}
-			b.ReportMetric(float64(len(env.Checkpoint)), "memory-bytes")
+			b.ReportMetric(float64(len(env.Checkpoint)), "checkpoint-B")
 		})
 		b.Run(filepath.Base(name)+"/run", func(b *testing.B) {
 			for b.Loop() {
 				env.Invoke(env.Live, dataform.Succeeded)
 				env.Publish(b)
 			}
+		})
+	}
+}
+
+// BenchmarkShapes publishes the shapes of project that cost most, and reports the bytes that were sent.
+func BenchmarkShapes(b *testing.B) {
+	for _, shape := range []struct {
+		name    string
+		project *emittest.Project
+	}{
+		{"5000 readers of 2000 columns", readers(5000, 2000)},
+		{"script of 1000", script(1000)},
+		{"script of 4000", script(4000)},
+	} {
+		b.Run(shape.name, func(b *testing.B) {
+			var sent atomic.Int64
+			count := roundTripFunc(func(r *http.Request) (*http.Response, error) {
+				sent.Add(r.ContentLength)
+				return &http.Response{StatusCode: http.StatusCreated, Body: http.NoBody}, nil
+			})
+			s := mustNew(b, Config{URL: "https://marquez.example"}, count)
+			env := emittest.NewEnvironment(s, shape.project.Release())
+			for b.Loop() {
+				env.Checkpoint = nil
+				env.Publish(b)
+			}
+			b.ReportMetric(float64(sent.Load())/float64(b.N), "sent-B/op")
 		})
 	}
 }

@@ -69,6 +69,34 @@ func TestLinksEqualTheAnalysis(t *testing.T) {
 	}
 }
 
+func TestTransformations(t *testing.T) {
+	project := emittest.Chain(0, 7)
+	project.Add(dataform.Table, "t1", `SELECT c0 AS copied, c1 + 1 AS computed, SUM(c2) AS total, COUNT(c3) AS counted,
+		MAX(IF(c4 > 0, 1, 0)) AS tested, FARM_FINGERPRINT(CAST(c1 AS STRING)) AS hashed,
+		RANK() OVER (ORDER BY c5) AS place FROM p.d.t0 WHERE c6 > 0 GROUP BY c0, c1, c5`, "t0")
+	c, env := start(t, Config{}, project.Release())
+	env.Publish(t)
+	facet := c.take()[0].Outputs[0].Facets.ColumnLineage
+	var got []string
+	add := func(to string, inputs []receivedField) {
+		for _, input := range inputs {
+			got = append(got, fmt.Sprint(input.Field, " > ", to, " ", input.Transformations))
+		}
+	}
+	for column, field := range facet.Fields {
+		add(column, field.InputFields)
+	}
+	add("rows", facet.Dataset)
+	sameSet(t, []string{
+		"c0 > copied [{DIRECT IDENTITY false}]", "c1 > computed [{DIRECT TRANSFORMATION false}]",
+		"c2 > total [{DIRECT AGGREGATION false}]", "c3 > counted [{DIRECT AGGREGATION true}]",
+		"c4 > tested [{INDIRECT CONDITIONAL true}]", "c1 > hashed [{DIRECT TRANSFORMATION true}]",
+		"c5 > place [{INDIRECT WINDOW false}]", "c6 > rows [{INDIRECT FILTER false}]",
+		"c0 > rows [{INDIRECT GROUP_BY false}]", "c1 > rows [{INDIRECT GROUP_BY false}]",
+		"c5 > rows [{INDIRECT GROUP_BY false}]",
+	}, got)
+}
+
 // addLinks adds the links that a catalog would draw.
 func addLinks(links map[string]bool, e received) {
 	add := func(fields []receivedField, to string) {

@@ -31,7 +31,7 @@ func (p *publisher) withdraw(ctx context.Context) {
 	emit.Each(ctx, p.Pass, "withdrawing jobs", stale, func(key string) error {
 		e := p.newEvent(strings.Replace(key, "\t", "", 1), nil)
 		p.Set(key, emit.Entry{})
-		if err := p.sendAsRelease(ctx, e, "withdrawn"); err != nil {
+		if err := p.sendAsRelease(ctx, e, "withdrawn", p.Job.Now); err != nil {
 			return err
 		}
 		p.Delete(key)
