@@ -3,6 +3,7 @@ module github.com/dflineage/dflineage
 go 1.26.0
 
 require (
+	al.essio.dev/pkg/shellescape v1.6.1
 	cloud.google.com/go/auth v0.24.7
 	cloud.google.com/go/bigquery v1.87.0
 	cloud.google.com/go/datacatalog v1.36.0

@@ -54,7 +54,7 @@ func compare(previous *lineage.Snapshot, live *sink.Release) *Diff {
 		!live.Complete() || snapshot.HasErrors(&previous.Result) {
 		return nil
 	}
-	return &Diff{previous.Compilation.ID, diff.Compare(&previous.Result, live.Lineage).Summary()}
+	return &Diff{previous.Compilation.ID, diff.Compare(&previous.Result, live.Lineage, diff.Options{}).Summary()}
 }
 
 func findings(previous *lineage.Snapshot, live *sink.Release) *Findings {

@@ -9,6 +9,7 @@ import (
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
+	"github.com/dflineage/dflineage/lineage/diff"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -87,7 +88,7 @@ func TestAReportSumsUpHowTheReleaseDiffers(t *testing.T) {
 		f.release(prod, "c1", views("SELECT * FROM `"+users+"`", reader))
 		f.equal("first diff", f.reconcile(handlers.Succeeded).Diff == nil, true)
 		f.release(prod, "c2", f.graphs["c1"])
-		f.equal("diff of the same", f.reconcile(handlers.Succeeded).Diff.Empty(), true)
+		f.equal("diff of the same", f.reconcile(handlers.Succeeded).Diff.Level, diff.NoChange)
 		f.release(prod, "c3", views(selectID, reader))
 		diff := f.reconcile(handlers.Succeeded).Diff
 		f.equal("diff", []any{diff.From, diff.Columns.Removed, diff.Broken},

@@ -106,6 +106,7 @@ func (p *project) resolveWith(n *node, run func(resolve.Env, *resolve.Script) *r
 		n.checkKeys(outcomes[0])
 	}
 	n.linkColumns(outcomes)
+	n.addDigests(outcomes)
 	v.noteUses()
 	v.noteUnreadable()
 	n.jobs = nil

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -24,6 +25,7 @@ func Analyze(graph *dataform.Graph, catalog *schema.Catalog) *Result {
 
 	result := &Result{FormatVersion: FormatVersion, Actions: make([]Action, 0, len(p.nodes)), Routines: []Routine{}}
 	result.Checked = true
+	result.DigestVersion, result.project = digest.Version, p
 	result.TableFlows = collect(p.nodes, func(n *node) *[]TableFlow { return &n.tableFlows })
 	result.ColumnFlows = collect(p.nodes, func(n *node) *[]ColumnFlow { return &n.columnFlows })
 	result.RowFlows = collect(p.nodes, func(n *node) *[]RowFlow { return &n.rowFlows })

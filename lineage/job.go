@@ -66,6 +66,9 @@ func (p *project) newJob(n *node, parts []part) *job {
 	}
 	text := strings.Join(texts, partSeparator)
 	script := resolve.Script{Stmts: googlesql.Parse(text), Text: text, Project: p.graph.DefaultProject}
+	if n.hasOutput() || n.Kind == dataform.Assertion {
+		script.Owner = n.ID
+	}
 	return &job{Script: script, action: n.Source, parts: parts}
 }
 

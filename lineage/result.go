@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -13,20 +14,26 @@ const FormatVersion = 1
 // Result is the lineage of one compiled graph. Every list is in a stable order.
 // Its JSON holds no SQL.
 type Result struct {
-	FormatVersion int          `json:"formatVersion"`
-	Actions       []Action     `json:"actions"`
-	Tables        []Table      `json:"tables"`
-	Routines      []Routine    `json:"routines"`
-	TableFlows    []TableFlow  `json:"tableFlows"`
-	ColumnFlows   []ColumnFlow `json:"columnFlows"`
-	RowFlows      []RowFlow    `json:"rowFlows"`
-	Gaps          []Gap        `json:"gaps"`
+	FormatVersion int `json:"formatVersion"`
+	// DigestVersion is the [digest.Version] of the actions' digests, or 0 if they have none.
+	DigestVersion int `json:"digestVersion,omitempty"`
+
+	Actions     []Action     `json:"actions"`
+	Tables      []Table      `json:"tables"`
+	Routines    []Routine    `json:"routines"`
+	TableFlows  []TableFlow  `json:"tableFlows"`
+	ColumnFlows []ColumnFlow `json:"columnFlows"`
+	RowFlows    []RowFlow    `json:"rowFlows"`
+	Gaps        []Gap        `json:"gaps"`
 	// Checked says that the result has all that lint needs. An older snapshot lacks policy tags, errors and more.
 	Checked bool `json:"checked,omitempty"`
 
 	// Lacking is what analysis would use and the catalog has no key for. A routine's body may
 	// name more, so fetch and analyze until it is empty. It is absent from a stored result.
 	Lacking Names `json:"-"`
+
+	// project is nil in a stored result.
+	project *project
 }
 
 // Names are sorted names of objects in BigQuery.
@@ -70,6 +77,11 @@ type Action struct {
 	// Errors and UnknownFunctions are in the order of the text. A disabled action has none.
 	Errors           []Error           `json:"errors,omitempty"`
 	UnknownFunctions []UnknownFunction `json:"unknownFunctions,omitempty"`
+	Config           *Config           `json:"config,omitempty"`
+	// TextDigest is a hash of its code as compiled, and Digests say what that makes of each table and routine.
+	// The one with no name is for the statements that write no table. A disabled action has none.
+	TextDigest digest.Sum     `json:"textDigest,omitempty"`
+	Digests    []digest.Table `json:"digests,omitempty"`
 
 	// Source is the compiled action. It and Statements are absent from a stored result.
 	Source     *dataform.Action `json:"-"`

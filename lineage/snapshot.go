@@ -60,6 +60,9 @@ func ReadSnapshot(text []byte) (*Snapshot, error) {
 // WriteJSON writes the snapshot with one action, table, flow or gap on each line.
 func (s *Snapshot) WriteJSON(w io.Writer) error {
 	out := jsonfile.NewWriter(w, FormatVersion)
+	if s.DigestVersion != 0 {
+		out.Member("digestVersion", s.DigestVersion)
+	}
 	if s.Environment != (dataform.Environment{}) {
 		out.Member("environment", s.Environment.String())
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/dflineage/dflineage/lineage/diff"
 )
 
 // A GitHub comment holds 65,536 characters. These limits keep below that with room for a
@@ -13,21 +11,28 @@ import (
 const (
 	markdownBytes = 60_000
 	// laterSections is what each section leaves for every one after it.
-	laterSections = 8_000
+	laterSections = 5_000
+	commandBytes  = 4_000
 	itemBytes     = 4_000
 	nameRunes     = 200
 )
 
-func writeMarkdown(w io.Writer, r *diff.Report) {
-	verdict := "no breaking change"
-	if len(r.Breaking) > 0 {
-		verdict = count(len(r.Breaking), "breaking change")
+func writeMarkdown(w io.Writer, d diffWords) {
+	d.quote = codeSpan
+	headline, detail := d.verdict()
+	text := fmt.Appendf(nil, "## Lineage: %s\n", strings.ToLower(headline))
+	if detail != "" {
+		text = fmt.Appendf(text, "\n%s\n", detail)
 	}
-	text := fmt.Appendf(nil, "## Lineage: %s\n\n%s\n", verdict, diffTotals(r))
-	sections := outliner(codeSpan).sections(r)
+	sections := d.sections()
 	for i, section := range sections {
 		text = fmt.Appendf(text, "\n### %s\n\n", section.title)
 		text = appendList(text, section, "", markdownBytes-laterSections*(len(sections)-1-i))
+	}
+	if commands := strings.Join(d.commands(), "\n    "); len(commands) > commandBytes {
+		text = fmt.Appendf(text, "\n### Rebuild\n\nFor the %s, see `dflineage diff --all`.\n", count(len(d.Rerun), "action"))
+	} else if commands != "" {
+		text = fmt.Appendf(text, "\n### Rebuild\n\n    %s\n", commands) // an indented block has no fence to break out of
 	}
 	fmt.Fprintf(w, "%s", text)
 }
@@ -40,8 +45,7 @@ func appendList(text []byte, list section, indent string, limit int) []byte {
 		if len(longer) > limit {
 			return fmt.Appendf(text, "%s- and %d more: see `dflineage diff --format json`\n", indent, list.size-i)
 		}
-		below := section{size: len(it.items), item: func(i int) item { return it.items[i] }}
-		text = appendList(longer, below, indent+"  ", min(limit, len(longer)+itemBytes))
+		text = appendList(longer, it.below(), indent+"  ", min(limit, len(longer)+itemBytes))
 	}
 	return text
 }

@@ -84,6 +84,16 @@ func everyKind() *dataform.Graph {
 		{Kind: dataform.PropertyGraph, Description: "G"},
 		{Kind: dataform.UnitTest, Disabled: true},
 	}
+	actions[7].SetCode(`{"cells": []}`)
+	actions[9].SetCode(`nodes:
+  - id: no-destination
+  - destination:
+      table: {project: "data", dataset: "d_prod", table: "a9"}
+  - destination:
+      table: {project: "data", dataset: "d_prod", table: "second"}
+  - destination:
+      table: {project: "data", dataset: "d_prod", table: "third"}
+`)
 	for i, a := range actions {
 		name := fmt.Sprint("a", i)
 		a.Target, a.File = target(name), "definitions/"+name+".sqlx"

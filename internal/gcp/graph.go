@@ -56,6 +56,7 @@ func (b *graphBuilder) add(from *pb.CompilationResultAction) {
 		describe(a, object.Declaration.GetRelationDescriptor())
 	case *pb.CompilationResultAction_Notebook_:
 		b.common(a, dataform.Notebook, object.Notebook)
+		a.SetCode(object.Notebook.GetContents())
 	case *pb.CompilationResultAction_DataPreparation_:
 		b.dataPreparation(a, object.DataPreparation)
 	case *pb.CompilationResultAction_PropertyGraph_:

@@ -86,6 +86,7 @@ type compiledAction struct {
 	Targets      []Target `json:"targets"`      // data preparations
 	ErrorTable   Target   `json:"errorTable"`   // data preparations
 	YAML         string   `json:"dataPreparationYaml"`
+	Notebook     string   `json:"notebookContents"`
 	Description  string   `json:"description"` // property graphs
 }
 
@@ -182,6 +183,7 @@ func (c *compiledAction) action(kind Kind, g *Graph, byName map[string]Target) *
 		a.DescribeColumn(column.Path, column.Description, column.PolicyTags)
 	}
 	c.copyTableOptions(a)
+	a.SetCode(c.Notebook)
 	if kind == IncrementalTable {
 		a.Incremental = Script{Pre: c.IncrementalPreOps, Query: c.incrementalQuery(), Post: c.IncrementalPostOps}
 		a.OnSchemaChange, a.Protected = c.schemaChangeMode(), c.Protected

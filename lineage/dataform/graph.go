@@ -5,6 +5,7 @@ package dataform
 import (
 	"strings"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/sqlx"
 )
 
@@ -80,12 +81,21 @@ type Action struct {
 	// Queries is the SQL of an operation, and HasOutput its promise to create Target.
 	Queries   []string
 	HasOutput bool
+	// Code is a hash of a notebook, or of a data preparation's YAML.
+	Code digest.Sum
 	// Parent is the table that a built-in assertion was generated for.
 	Parent Target
 	// OtherOutputs are a data preparation's destinations besides Target.
 	OtherOutputs []Target
 	// Sources are the tables that a data preparation in YAML reads.
 	Sources []Target
+}
+
+// SetCode records an action's code that is no SQL.
+func (a *Action) SetCode(text string) {
+	if text != "" {
+		a.Code = digest.Of(text)
+	}
 }
 
 // DescribeColumn records one entry of the action's columns block.

@@ -24,6 +24,8 @@ func (g *Graph) AddPreparationTables(a *Action, definition string, outputs ...Ta
 	// Dataform printed this text itself. If its shape changes, the target and dependencies still stand.
 	_ = yaml.Unmarshal([]byte(definition), &preparation)
 
+	a.SetCode(definition)
+
 	add := func(list *[]Target, t Target) {
 		if t = g.qualify(t); t.Name != "" && t != a.Target && !slices.Contains(*list, t) {
 			*list = append(*list, t)

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/dflineage/dflineage/lineage/digest"
 )
 
 const config = `"projectConfig": {"defaultDatabase": "p", "defaultSchema": "d", "defaultLocation": "EU"}`
@@ -84,7 +86,10 @@ func TestParseGraphActions(t *testing.T) {
 			Action{Kind: Assertion, Script: Script{Query: "q"}, Parent: at("b")},
 		},
 		"declaration": {`"declarations": [{"target": {"name": "a"}}]`, Action{Kind: Declaration}},
-		"notebook":    {`"notebooks": [{"target": {"name": "a"}, "notebookContents": "{}"}]`, Action{Kind: Notebook}},
+		"notebook": {
+			`"notebooks": [{"target": {"name": "a"}, "notebookContents": "{}"}]`,
+			Action{Kind: Notebook, Code: digest.Of("{}")},
+		},
 		"data preparation": {
 			`"dataPreparations": [{"target": {"name": "a"}, "query": "q", "targets": [{"name": "a"}, {"name": "b"}],
 			  "errorTable": {"name": "e"}}]`,
@@ -93,7 +98,10 @@ func TestParseGraphActions(t *testing.T) {
 		"data preparation in YAML": {
 			`"dataPreparations": [{"target": {"name": "a"}, "dataPreparationYaml":
 			  "nodes:\n- source: {table: {table: s}}\n- source: {nodeId: n}\n  destination: {table: {table: b}}"}]`,
-			Action{Kind: DataPreparation, Sources: []Target{at("s")}, OtherOutputs: []Target{at("b")}},
+			Action{
+				Kind: DataPreparation, Sources: []Target{at("s")}, OtherOutputs: []Target{at("b")},
+				Code: digest.Of("nodes:\n- source: {table: {table: s}}\n- source: {nodeId: n}\n  destination: {table: {table: b}}"),
+			},
 		},
 		"keys": {
 			`"tables": [{"target": {"name": "a"}, "uniqueKey": ["u"],

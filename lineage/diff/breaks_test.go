@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/diff"
@@ -28,8 +29,12 @@ func compare(t *testing.T, lines ...string) *diff.Report {
 		return lineagetest.Analyze(kept...)
 	}
 	before, after := side("-", "+"), side("+", "-")
-	report := diff.Compare(before, after)
-	equal(t, diff.Compare(stored(t, before), stored(t, after)), report)
+	report := diff.Compare(before, after, diff.Options{})
+	fromStored := diff.Compare(stored(t, before), stored(t, after), diff.Options{})
+	if d := cmp.Diff(report, fromStored, cmpopts.IgnoreFields(diff.Report{}, "Edits"),
+		cmpopts.IgnoreFields(diff.Affected{}, "Edit")); d != "" { // which need the SQL to be placed
+		t.Errorf("-analyzed +stored:\n%s", d)
+	}
 	return report
 }
 

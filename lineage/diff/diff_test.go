@@ -92,7 +92,7 @@ func TestChanges(t *testing.T) {
 			report := compare(t, test.project...)
 			equal(t, describe(report), test.want)
 			equal(t, describeBreaks(report.Breaking), "")
-			equal(t, report.Summary().Empty(), test.want == nil)
+			equal(t, len(report.Tables)+len(report.Routines) == 0, test.want == nil)
 		})
 	}
 }
@@ -109,7 +109,8 @@ func chain(n int, columns string) []string {
 
 func TestALargeChangeStaysSmall(t *testing.T) {
 	const n = 600
-	report := diff.Compare(lineagetest.Analyze(chain(n, "id, x")...), lineagetest.Analyze(chain(n, "id")...))
+	report := diff.Compare(lineagetest.Analyze(chain(n, "id, x")...), lineagetest.Analyze(chain(n, "id")...),
+		diff.Options{})
 	listed := 0
 	for _, table := range report.Tables {
 		listed += len(table.Columns[0].Downstream)
@@ -128,6 +129,6 @@ func TestALargeChangeStaysSmall(t *testing.T) {
 func BenchmarkCompare(b *testing.B) {
 	before, after := lineagetest.Analyze(chain(2500, "id, x")...), lineagetest.Analyze(chain(2500, "id, y")...)
 	for b.Loop() {
-		diff.Compare(before, after)
+		diff.Compare(before, after, diff.Options{})
 	}
 }

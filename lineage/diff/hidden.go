@@ -43,9 +43,9 @@ func (c *comparison) movedNames(reader *lineage.Action) map[string]bool {
 			continue
 		}
 		moved[key] = true
+		name.File = reader.File
 		*list = append(*list, Break{
-			Reason: RemovedColumn, Action: reader.ID, File: reader.File,
-			Part: name.Part, Line: name.Line, Column: name.Column,
+			Reason: RemovedColumn, Action: reader.ID, Position: name.Position,
 			Subject: name.Name, Detail: name.Name + " is no longer a column of any table whose schema is known",
 			Cause: cause,
 		})
@@ -67,7 +67,7 @@ func (c *comparison) guessedColumns(reader *lineage.Action, reported map[string]
 	}
 	slices.SortFunc(guessed, func(a, b lineage.Column) int { return strings.Compare(a.String(), b.String()) })
 	for _, column := range guessed {
-		b := Break{Reason: RemovedColumn, Action: reader.ID, File: reader.File, Subject: column.Column}
+		b := Break{Reason: RemovedColumn, Action: reader.ID, Position: inFile(reader), Subject: column.Column}
 		switch {
 		case c.changeOf(column) == Removed:
 			b.Detail, b.Cause = "no column or field is named "+column.Column, c.cause(changedColumn{column, Removed})

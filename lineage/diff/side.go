@@ -2,7 +2,9 @@ package diff
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -11,6 +13,10 @@ import (
 // side is one of the two results, indexed.
 type side struct {
 	*lineage.Result
+	// analyzed is the result as it was given, and names what its actions are called here, where that differs.
+	analyzed *lineage.Result
+	names    map[string]string
+
 	actions  map[string]*lineage.Action
 	tables   map[string]*lineage.Table
 	routines map[string]*lineage.Routine
@@ -21,13 +27,21 @@ type side struct {
 	// These are keyed by the action that makes them.
 	columnFlowsBy map[string][]lineage.ColumnFlow
 	rowFlowsBy    map[string][]lineage.RowFlow
-	// columns is filled by [side.columnsOf].
+	// shards holds the tables that the project writes, by each wildcard that reads them.
+	shards map[string][]string
+	// writers is keyed by the table or routine that they write.
+	writers map[string][]*writer
+	// columns is filled by [side.columnsOf], and order by [side.ordered].
 	columns map[string]*columnSet
+	order   []*lineage.Action
+	// unbounded is filled by [side.isUnbounded].
+	unbounded map[string]bool
 }
 
 func newSide(r *lineage.Result) *side {
 	s := &side{
 		Result:        r,
+		analyzed:      r,
 		actions:       make(map[string]*lineage.Action, len(r.Actions)),
 		tables:        make(map[string]*lineage.Table, len(r.Tables)),
 		routines:      make(map[string]*lineage.Routine, len(r.Routines)),
@@ -36,11 +50,14 @@ func newSide(r *lineage.Result) *side {
 		rowFlows:      groupBy(r.RowFlows, func(f *lineage.RowFlow) string { return f.To.Table }),
 		columnFlowsBy: groupBy(r.ColumnFlows, func(f *lineage.ColumnFlow) string { return f.Action }),
 		rowFlowsBy:    groupBy(r.RowFlows, func(f *lineage.RowFlow) string { return f.Action }),
+		shards:        lineage.Shards(r),
+		writers:       make(map[string][]*writer, len(r.Actions)),
 		columns:       map[string]*columnSet{},
 	}
 	for i, action := range r.Actions {
 		if action.Kind != dataform.UnitTest {
 			s.actions[action.ID] = &r.Actions[i]
+			s.addWriters(&r.Actions[i])
 		}
 	}
 	for i := range r.Tables {
@@ -50,6 +67,87 @@ func newSide(r *lineage.Result) *side {
 		s.routines[r.Routines[i].Name] = &r.Routines[i]
 	}
 	return s
+}
+
+func (s *side) addWriters(action *lineage.Action) {
+	for i := range action.Digests {
+		run := &logic{Table: &action.Digests[i]}
+		name := targetOf(action, run.Table)
+		w := writerNamed(s.writers[name], action.ID)
+		if w == nil {
+			w = &writer{action: action, first: noLogic}
+			s.writers[name] = append(s.writers[name], w)
+		}
+		if w.later = run; !run.Incremental {
+			w.first = run
+		}
+	}
+}
+
+// knows reports whether a table, routine or assertion is part of this side, or the action of some statements is.
+func (s *side) knows(name string) bool {
+	return s.tables[name] != nil || s.routines[name] != nil || s.actions[strings.TrimSuffix(name, statementsSuffix)] != nil
+}
+
+// isOwn reports whether a name is something that the project makes, rather than a table that it only changes.
+func (s *side) isOwn(name string) bool {
+	return s.maker(strings.TrimSuffix(name, statementsSuffix)) != nil
+}
+
+// ordered returns the actions, each after those that build or change what it needs.
+func (s *side) ordered() []*lineage.Action {
+	if s.order != nil {
+		return s.order
+	}
+	seen := make(map[*lineage.Action]bool, len(s.actions))
+	var visit func(*lineage.Action)
+	visit = func(action *lineage.Action) {
+		if !seen[action] {
+			seen[action] = true
+			for earlier := range s.prerequisites(action) {
+				visit(earlier)
+			}
+			s.order = append(s.order, action)
+		}
+	}
+	for i := range s.Actions {
+		visit(cmp.Or(s.actions[s.Actions[i].ID], &s.Actions[i]))
+	}
+	return s.order
+}
+
+// prerequisites yields the actions that make or change what an action needs, perhaps more than once.
+func (s *side) prerequisites(action *lineage.Action) iter.Seq[*lineage.Action] {
+	return func(yield func(*lineage.Action) bool) {
+		offer := func(other *lineage.Action) bool { return other == nil || other == action || yield(other) }
+		for _, name := range slices.Concat(action.Writes, action.Uses) {
+			if !offer(s.maker(name)) {
+				return
+			}
+		}
+		for _, name := range s.tablesRead(action) {
+			if !offer(s.maker(name)) {
+				return
+			}
+			if slices.Contains(action.Writes, name) {
+				continue
+			}
+			for _, w := range s.writers[name] {
+				if !offer(w.action) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// tablesRead returns what an action reads, with the shards of each wildcard.
+func (s *side) tablesRead(action *lineage.Action) []string {
+	names := slices.Clip(action.Reads)
+	for _, name := range action.Reads {
+		names = append(names, s.shards[name]...)
+	}
+	return names
 }
 
 // groupBy copies nothing where the items of a key stand together, as they mostly do.
@@ -78,63 +176,4 @@ func (s *side) maker(name string) *lineage.Action {
 		name = table.Action
 	}
 	return s.actions[name]
-}
-
-// counterparts maps the actions of one environment to those of another, whose projects,
-// datasets or names have other suffixes and prefixes.
-// It pairs the actions that only one side has, where exactly one of each has a canonical name.
-func counterparts(before, after *lineage.Result) map[string]string {
-	key := func(a *lineage.Action) string { return cmp.Or(a.CanonicalID, a.ID) }
-	only := func(these, those []lineage.Action) map[string][]lineage.Action {
-		ids := make(map[string]bool, len(those))
-		for i := range those {
-			ids[those[i].ID] = true
-		}
-		return groupBy(slices.DeleteFunc(slices.Clone(these), func(a lineage.Action) bool { return ids[a.ID] }), key)
-	}
-	pairs := map[string]string{}
-	came := only(after.Actions, before.Actions)
-	for k, went := range only(before.Actions, after.Actions) {
-		if len(went) == 1 && len(came[k]) == 1 {
-			pairs[went[0].ID] = came[k][0].ID
-		}
-	}
-	return pairs
-}
-
-// renamed returns a result with other names for some of its actions and their outputs.
-func renamed(r *lineage.Result, names map[string]string) *lineage.Result {
-	if len(names) == 0 {
-		return r
-	}
-	rename := func(each ...*string) {
-		for _, name := range each {
-			*name = cmp.Or(names[*name], *name)
-		}
-	}
-	renameOne := func(name *string) { rename(name) }
-	renameColumnFlow := func(f *lineage.ColumnFlow) { rename(&f.From.Table, &f.To.Table, &f.Action) }
-	return &lineage.Result{
-		Actions: edited(r.Actions, func(a *lineage.Action) {
-			rename(&a.ID)
-			a.Reads = edited(a.Reads, renameOne)
-			a.Writes = edited(a.Writes, renameOne)
-			a.Uses = edited(a.Uses, renameOne)
-			a.Checks = edited(a.Checks, func(c *lineage.Column) { rename(&c.Table) })
-		}),
-		Tables:      edited(r.Tables, func(t *lineage.Table) { rename(&t.Name, &t.Action) }),
-		Routines:    edited(r.Routines, func(r *lineage.Routine) { rename(&r.Name, &r.Action) }),
-		TableFlows:  edited(r.TableFlows, func(f *lineage.TableFlow) { rename(&f.From, &f.To, &f.Action) }),
-		ColumnFlows: edited(r.ColumnFlows, renameColumnFlow),
-		RowFlows:    edited(r.RowFlows, func(f *lineage.RowFlow) { rename(&f.From.Table, &f.To.Table, &f.Action) }),
-		Gaps:        edited(r.Gaps, func(g *lineage.Gap) { rename(&g.Action, &g.Subject) }),
-	}
-}
-
-func edited[T any](items []T, edit func(*T)) []T {
-	items = slices.Clone(items)
-	for i := range items {
-		edit(&items[i])
-	}
-	return items
 }

@@ -3,20 +3,103 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// Summary is a report in a few lines, whatever its size.
+// Summary is a report in a few lines, whatever its size. It holds names and no SQL.
 type Summary struct {
+	Level    Level  `json:"level"`
 	Tables   Counts `json:"tables,omitzero"`
 	Columns  Counts `json:"columns,omitzero"`
 	Flows    Counts `json:"flows,omitzero"`
 	Routines Counts `json:"routines,omitzero"`
-	// Downstream counts the tables that some change reaches.
+	// Downstream counts the tables that a change of tables, columns or flows has a flow to.
 	Downstream int `json:"downstream,omitempty"`
+	Edits      int `json:"edits,omitempty"`
+	Warnings   int `json:"warnings,omitempty"`
 	Breaking   int `json:"breaking"`
 	// Broken names the readers of the first few breaking changes.
 	Broken []string `json:"broken,omitempty"`
+	// Affected is the tables whose data may differ, and FullRefresh those that need one.
+	Affected    *Names `json:"affected,omitempty"`
+	FullRefresh *Names `json:"fullRefresh,omitempty"`
+}
+
+// Names is a count of tables, with the first few.
+type Names struct {
+	Count int      `json:"count"`
+	First []string `json:"first"`
+}
+
+// Level is the gravest thing that a report holds.
+type Level string
+
+// The levels.
+const (
+	NoChange Level = "none"
+	// Harmless changes no data that a table has.
+	Harmless Level = "change"
+	// ChangesData means that something is affected.
+	ChangesData Level = "affected"
+	// NotCompared means that logic was not compared, so that anything may be affected.
+	NotCompared  Level = "unknown"
+	NeedsRefresh Level = "refresh"
+	MayBreak     Level = "warning"
+	Breaks       Level = "breaking"
+)
+
+// Levels lists them from the mildest.
+var Levels = []Level{NoChange, Harmless, ChangesData, NotCompared, NeedsRefresh, MayBreak, Breaks}
+
+// AtLeast reports whether a level is as grave as another.
+func (l Level) AtLeast(other Level) bool {
+	return slices.Index(Levels, l) >= slices.Index(Levels, other)
+}
+
+// Level returns the verdict.
+func (r *Report) Level() Level {
+	switch {
+	case len(r.Breaking) > 0:
+		return Breaks
+	case len(r.Warnings) > 0:
+		return MayBreak
+	case len(r.FullRefresh) > 0:
+		return NeedsRefresh
+	case !r.LogicCompared:
+		return NotCompared
+	case len(r.Affected) > 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Unbounded }):
+		return ChangesData
+	case len(r.Edits)+len(r.Accepted) > 0:
+		return Harmless
+	}
+	return NoChange
+}
+
+// AffectedTables returns the tables among [Report.Affected].
+func (r *Report) AffectedTables() []string {
+	tables := make([]string, len(r.Affected))
+	for i := range r.Affected {
+		tables[i] = r.Affected[i].Table
+	}
+	return slices.Compact(tables)
+}
+
+const maxName = 200
+
+func clipped(name string) string { return fmt.Sprintf("%.*s", maxName, name) }
+
+// namesOf returns nil for none.
+func namesOf(tables []string) *Names {
+	const few = 20
+	if len(tables) == 0 {
+		return nil
+	}
+	names := &Names{Count: len(tables)}
+	for _, table := range tables[:min(len(tables), few)] {
+		names.First = append(names.First, clipped(table))
+	}
+	return names
 }
 
 // Counts is how many things changed in each way.
@@ -37,10 +120,13 @@ func (c *Counts) add(change Change) {
 	}
 }
 
-// Summary counts the changes. It holds names and no SQL.
+// Summary counts the changes.
 func (r *Report) Summary() Summary {
-	const maxBroken, maxName = 5, 200
-	s := Summary{Breaking: len(r.Breaking), Downstream: len(r.Downstream)}
+	const maxBroken = 5
+	s := Summary{
+		Level: r.Level(), Downstream: len(r.Downstream), Edits: len(r.Edits), Warnings: len(r.Warnings),
+		Breaking: len(r.Breaking), Affected: namesOf(r.AffectedTables()), FullRefresh: namesOf(r.FullRefresh),
+	}
 	addFlows := func(flows []Flow) {
 		for i := range flows {
 			s.Flows.add(flows[i].Change)
@@ -59,21 +145,16 @@ func (r *Report) Summary() Summary {
 	}
 	for i, b := range r.Breaking {
 		if len(s.Broken) < maxBroken && (i == 0 || b.Action != r.Breaking[i-1].Action) {
-			s.Broken = append(s.Broken, fmt.Sprintf("%.*s", maxName, cmp.Or(b.Action, b.File, "the project")))
+			s.Broken = append(s.Broken, clipped(cmp.Or(b.Action, b.File, "the project")))
 		}
 	}
 	return s
 }
 
-// Empty reports whether the two results have the same lineage.
-func (s Summary) Empty() bool {
-	return s.Breaking == 0 && s.Tables == Counts{} && s.Routines == Counts{}
-}
-
 // String returns one line, such as "tables: 1 changed; columns: 1 added, 2 removed; breaking: 0".
 func (s Summary) String() string {
-	if s.Empty() {
-		return "no change in lineage"
+	if s.Level == NoChange {
+		return "no change"
 	}
 	var parts []string
 	for _, each := range []struct {
@@ -83,6 +164,15 @@ func (s Summary) String() string {
 		if each.Counts != (Counts{}) {
 			parts = append(parts, each.name+": "+each.String())
 		}
+	}
+	if s.Level == NotCompared {
+		parts = append(parts, "logic was not compared")
+	}
+	if s.Affected != nil {
+		parts = append(parts, fmt.Sprint("affected tables: ", s.Affected.Count))
+	}
+	if s.FullRefresh != nil {
+		parts = append(parts, fmt.Sprint("to refresh in full: ", s.FullRefresh.Count))
 	}
 	return strings.Join(append(parts, fmt.Sprint("breaking: ", s.Breaking)), "; ")
 }

@@ -79,6 +79,13 @@ func Check(result *lineage.Result) []Finding {
 	return p.findings
 }
 
+// LostTags returns only the findings of [PolicyTagLost].
+func LostTags(result *lineage.Result) []Finding {
+	p := newProject(result)
+	p.checkPolicyTags()
+	return p.findings
+}
+
 func sortFindings(findings []Finding) {
 	// One file may compile to several texts, each with its own lines.
 	text := func(f *Finding) string {

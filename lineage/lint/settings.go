@@ -96,7 +96,7 @@ func (s *Settings) Apply(result *lineage.Result, findings []Finding) *Report {
 	isMatched := make([]bool, len(s.Accept))
 	for _, f := range findings {
 		for i := range s.Accept {
-			if a := &s.Accept[i]; a.matches(&f, canonical[f.Table]) {
+			if a := &s.Accept[i]; a.Matches(&f, canonical[f.Table]) {
 				f.Reason, isMatched[i] = strings.TrimSpace(a.Reason), true
 			}
 		}
@@ -119,8 +119,9 @@ func (s *Settings) Apply(result *lineage.Result, findings []Finding) *Report {
 	return report
 }
 
-func (a *Acceptance) matches(f *Finding, canonicalTable string) bool {
-	if a.Rule != f.Rule {
+// Matches reports whether it accepts a finding, whose table has the other name in every environment.
+func (a *Acceptance) Matches(f *Finding, canonicalTable string) bool {
+	if a.Rule != f.Rule && a.Rule != "" {
 		return false
 	}
 	column := f.Column

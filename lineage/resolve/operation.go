@@ -170,6 +170,14 @@ func labelOfType(t *googlesql.Type) digest.Sum {
 // spelling returns a hash of all that a node says, whatever its layout, and the case of its names.
 func spelling(node googlesql.Node) digest.Sum { return digest.Of(foldNames(googlesql.Format(node))) }
 
+// Spelling returns a hash of some SQL that is the same whatever its layout, and the case of its names.
+func Spelling(sql string) (sum digest.Sum) {
+	for _, stmt := range googlesql.Parse(sql) {
+		sum = sum.And(spelling(stmt))
+	}
+	return sum
+}
+
 // foldNames returns formatted SQL in lower case, but for its strings, and without the quotes around names.
 func foldNames(sql string) string {
 	var folded strings.Builder
