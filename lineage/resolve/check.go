@@ -20,6 +20,12 @@ type checker struct {
 	// owner is the scope that had the name that was looked up last, and called is what the last call named.
 	owner  *scope
 	called callee
+	// unnested is the operand of the UNNEST in hand.
+	unnested googlesql.Span
+	// private says that the query in hand is WITH DIFFERENTIAL_PRIVACY or the like, which has aggregates of its own.
+	private bool
+	// foreign is the first error in the body of a routine that is defined elsewhere.
+	foreign *Error
 	// operands and args are memory to use again.
 	operands operands
 	args     []types.Arg

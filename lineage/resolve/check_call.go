@@ -49,12 +49,17 @@ func (r *resolver) checkCall(e *googlesql.Call, v *value, o *operands, s *scope)
 	case e.Over != nil:
 		kind = windowCall
 		r.checkWindow(e, c, o, s)
+	case c.builtin.Is(types.Window) && r.private:
+		kind = unknownCall
 	case c.builtin.Is(types.Window):
 		r.errorf(InvalidWindow, e.Span, functionName(e), "%s is a window function, and has no OVER clause", functionName(e))
 		kind = unknownCall
 	case c.aggregates():
 		kind = aggregateCall
 		r.checkAggregated(e, o)
+	}
+	if r.foreign != nil && r.site == ownText {
+		ok = r.checkTemplate(e, c.routine) && ok
 	}
 	if settle(v); !ok {
 		v = r.assume(v)
@@ -102,7 +107,9 @@ func (r *resolver) checkBuiltin(e *googlesql.Call, fn *types.Function, v *value,
 	if !fn.PassesAny() && !v.open {
 		v.setType(t)
 	}
-	r.checkText(e, fn, args)
+	if fn.Name == "FORMAT" {
+		r.checkFormat(e, args)
+	}
 	return true
 }
 
@@ -148,8 +155,6 @@ func wordOf(e googlesql.Expr) string {
 	switch e := e.(type) {
 	case *googlesql.Ident:
 		return e.Name
-	case *googlesql.Interval:
-		return e.Unit
 	case *googlesql.Call:
 		if builtinName(e.Name) == "week" {
 			return "WEEK"
@@ -171,7 +176,12 @@ func (r *resolver) wrongArguments(e *googlesql.Call, fn *types.Function, args []
 		return
 	}
 	item, place := e.Args[m.Arg], fmt.Sprintf("argument %d of %s", m.Arg+1, fn.Name)
-	switch _, isInterval := item.Value.(*googlesql.Interval); {
+	word := wordOf(item.Value)
+	interval, isInterval := item.Value.(*googlesql.Interval)
+	if isInterval && !fn.TakesWord(m.Arg) {
+		word = interval.Unit
+	}
+	switch {
 	case m.Problem == types.WrongName:
 		// BigQuery adds options, so only a near miss is certain.
 		if meant := similar(item.Name.Name, slices.Values(m.Expected)); meant != "" {
@@ -183,24 +193,32 @@ func (r *resolver) wrongArguments(e *googlesql.Call, fn *types.Function, args []
 	case !isInterval && !fn.TakesWord(m.Arg):
 		r.errorf(WrongArguments, item.Span, fn.Name, "%s must be written as INTERVAL, a number and a unit", place)
 	case args[0].Type.FitsAny():
-		r.wrongWord(item.Span, wordOf(item.Value), fn.Name, "the unit of "+fn.Name, m.Expected)
+		r.wrongWord(item.Span, word, fn.Name, "the unit of "+fn.Name, m.Expected)
 	default:
 		place = fmt.Sprintf("the unit of %s on %s", fn.Name, args[0].Type)
-		r.wrongWord(item.Span, wordOf(item.Value), fn.Name, place, m.Expected)
+		r.wrongWord(item.Span, word, fn.Name, place, m.Expected)
 	}
 }
 
-// checkText checks what a signature cannot say about a function's arguments.
-func (r *resolver) checkText(e *googlesql.Call, fn *types.Function, args []types.Arg) {
-	switch fn.Name {
-	case "APPROX_TOP_COUNT", "APPROX_TOP_SUM", "APPROX_COUNT_DISTINCT":
-		r.need(args[0].Type.Groupable(), e.Args[0].Value, args[0].Type, fn.Name, "group")
-	case "APPROX_QUANTILES":
-		r.need(args[0].Type.Orderable(), e.Args[0].Value, args[0].Type, fn.Name, "order")
+// checkTemplate reports an error that was found in the body of a routine that is defined elsewhere, if
+// the types of the call's arguments are what caused it.
+func (r *resolver) checkTemplate(e *googlesql.Call, routine *Routine) bool {
+	found := r.foreign
+	defer func() { r.foreign = nil }()
+	if r.foreign = nil; routine == nil {
+		return true
 	}
+	anything := make([]*value, len(e.Args))
+	for i := range anything {
+		anything[i] = r.opaque()
+	}
+	if r.callFunction(routine, e, anything); r.foreign == nil {
+		r.errorf(WrongArguments, e.Span, functionName(e), "%s cannot take these arguments: %s", functionName(e), found.Message)
+	}
+	return false
 }
 
-// checkArguments matches the arguments of a call to a routine's parameters. o may be nil, for a table function.
+// checkArguments matches the arguments of a call to a routine's parameters.
 func (r *resolver) checkArguments(e *googlesql.Call, routine *Routine, o *operands) bool {
 	name, params := functionName(e), routine.Def.Params
 	if len(e.Args) != len(params) && (len(e.Args) > len(params) || params[len(params)-1].Default == nil) {

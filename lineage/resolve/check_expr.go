@@ -313,9 +313,9 @@ func (r *resolver) checkCast(e *googlesql.Cast, to types.Type, o *operands) {
 			hint = "; use JSON_VALUE or TO_JSON_STRING"
 		}
 		r.errorf(InvalidCast, e.Span, "CAST", "there is no cast from %s to %s%s", show(e.X, from), to, hint)
-	case isLiteral && literal.Kind == googlesql.StringLiteral && !e.Safe && e.Format == nil && !to.Array:
+	case e.Literal && isLiteral && literal.Kind == googlesql.StringLiteral: // a CAST fails only if it is run
 		if !types.Readable(literal.Unquote(), to.Kind) {
-			r.errorf(InvalidLiteral, e.Span, to.String(), "a string literal is not a valid %s", to)
+			r.errorf(InvalidLiteral, e.Span, to.String(), "the text of a %s literal is not valid", to)
 		}
 	}
 }
@@ -417,12 +417,22 @@ func (r *resolver) checkSubquery(e *googlesql.Subquery, rel relation) bool {
 	return true
 }
 
-// checkField reports a field that is read from an array, and not from one of its elements.
+// checkField reports a field that is read from an array, and not from one of its elements. UNNEST allows that.
 func (r *resolver) checkField(v *value, name googlesql.Ident) bool {
 	if t := typeOf(v); t.Array {
+		if holds(r.unnested, name) {
+			return false
+		}
 		r.errorf(TypeMismatch, name.Extent(), name.Name,
 			"the field %s is read from %s; expected a STRUCT, so use UNNEST or a subscript", name.Name, t)
 		return false
 	}
 	return true
+}
+
+// unnestOperand resolves the operand of UNNEST.
+func (r *resolver) unnestOperand(e googlesql.Expr, s *scope) *value {
+	defer func(outer googlesql.Span) { r.unnested = outer }(r.unnested)
+	r.unnested = e.Extent()
+	return r.expr(e, s)
 }

@@ -90,7 +90,7 @@ func (g *groupedBy) ungrouped(at int32) (found *visit) {
 				found = part
 			}
 		case part.first == i:
-		case i < inSubquery && (part.call == aggregateCall || part.call == unknownCall),
+		case i < inSubquery && (part.call == aggregateCall && !isGroupingCall(part.expr) || part.call == unknownCall),
 			slices.ContainsFunc(g.keys, func(key int32) bool { return g.sameExpr(key, i) || g.startsWith(i, key) }):
 			i = part.first
 		case isQuery:
@@ -185,4 +185,10 @@ func sameCall(a, b *googlesql.Call) bool {
 		}
 	}
 	return true
+}
+
+// isGroupingCall reports whether an expression calls GROUPING, whose argument must be a key.
+func isGroupingCall(e googlesql.Expr) bool {
+	call, isCall := e.(*googlesql.Call)
+	return isCall && sameName(call.Name[0].Name, "GROUPING")
 }

@@ -118,7 +118,7 @@ func (r *resolver) checkArms(step googlesql.SetStep, result *value, isValue bool
 		return
 	}
 	if isValue || result.record == nil {
-		r.checkArmColumn(step, "the value", result, arms, func(row *value) *value { return row })
+		r.checkArmColumn(step, "", result, arms, func(row *value) *value { return row })
 		return
 	}
 	for i, c := range result.record.columns[:result.record.knownPrefix()] {
@@ -139,7 +139,7 @@ func (r *resolver) checkArmColumn(step googlesql.SetStep, name string, result *v
 	}
 	operator := setOperators[step.Op]
 	t, conflict := types.Supertype(all)
-	if conflict < 0 && (!step.Distinct || t.Distinguishable()) {
+	if conflict < 0 && (!step.Distinct || t.Equatable()) {
 		if step.Op == googlesql.Except && !t.FitsAny() {
 			result.setType(t)
 		}

@@ -89,6 +89,9 @@ func (r *resolver) checkFromless(q *googlesql.Select, first int) {
 			r.errorf(InvalidClause, item.Span, "SELECT", "SELECT * has no FROM clause")
 		}
 	}
+	if q.Distinct {
+		r.errorf(InvalidClause, q.Items[0].Span, "SELECT", "SELECT DISTINCT has no FROM clause")
+	}
 	if q.Where != nil {
 		r.errorf(InvalidClause, q.Where.Extent(), "WHERE", "a query with WHERE has no FROM clause")
 	}

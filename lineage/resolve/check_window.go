@@ -22,7 +22,7 @@ func (r *resolver) checkModifiers(e *googlesql.Call, c callee, o *operands) {
 	refuse(e.Distinct, types.TakesDistinct, "DISTINCT")
 	if e.Distinct && len(e.Args) > 0 {
 		t := o.typ(e.Args[0].Value)
-		r.need(t.Distinguishable(), e.Args[0].Value, t, name, "take DISTINCT values of")
+		r.need(t.Orderable(), e.Args[0].Value, t, name, "take DISTINCT values of")
 	}
 	if m == nil {
 		return
@@ -31,8 +31,8 @@ func (r *resolver) checkModifiers(e *googlesql.Call, c callee, o *operands) {
 	refuse(m.Limit != nil, types.TakesOrder, "LIMIT")
 	refuse(len(m.OrderBy) > 0, types.TakesOrder, "ORDER BY")
 	refuse(m.Where != nil || m.Extreme != nil || m.GroupBy != nil, types.Aggregate, "the clauses of an aggregate")
-	if e.Over != nil && (m.Limit != nil || len(m.OrderBy) > 0) {
-		r.errorf(InvalidWindow, m.Span, name, "%s cannot have ORDER BY or LIMIT among its arguments as well as OVER", name)
+	if e.Over != nil && (m.Limit != nil || len(m.OrderBy) > 0 || m.Extreme != nil) {
+		r.errorf(InvalidWindow, m.Span, name, "%s cannot have HAVING, ORDER BY or LIMIT among its arguments as well as OVER", name)
 	}
 	if m.Where != nil {
 		r.expect(m.Where, o.typ(m.Where), boolean, name, "the condition of WHERE")
@@ -44,7 +44,9 @@ func (r *resolver) checkModifiers(e *googlesql.Call, c callee, o *operands) {
 	r.checkLimit(m.Limit)
 	for _, key := range m.OrderBy {
 		isKey := func(arg googlesql.Item) bool { return r.sameExpr(o.find(arg.Value), o.find(key.Value)) }
-		if _, isPosition := integer(key.Value); e.Distinct && !isPosition && !slices.ContainsFunc(e.Args, isKey) {
+		if _, isPosition := integer(key.Value); isPosition {
+			r.errorf(InvalidAggregate, key.Span, name, "%s is ordered by a position; expected an expression", name)
+		} else if e.Distinct && !slices.ContainsFunc(e.Args, isKey) {
 			r.errorf(InvalidAggregate, key.Span, name, "with DISTINCT, %s can be ordered only by its argument", name)
 		}
 	}
@@ -80,7 +82,7 @@ func (r *resolver) checkCount(e googlesql.Expr, clause string) {
 
 // checkAggregated reports a call of many rows among the arguments of an aggregate.
 func (r *resolver) checkAggregated(e *googlesql.Call, o *operands) {
-	if e.Modifiers != nil && e.Modifiers.GroupBy != nil || sameName(e.Name[0].Name, "GROUPING") {
+	if e.Modifiers != nil && e.Modifiers.GroupBy != nil || isGroupingCall(e) {
 		return
 	}
 	for _, at := range o.at {

@@ -80,6 +80,9 @@ func (r *resolver) put(v, shape *value, name string) *value {
 
 // checkStmt checks the clauses of the statement that was resolved last.
 func (r *resolver) checkStmt(stmt googlesql.Stmt) {
+	if r.site == ownText {
+		r.foreign = nil
+	}
 	switch stmt := stmt.(type) {
 	case *googlesql.Insert:
 		r.checkDistinctNames(len(stmt.Columns), func(i int) googlesql.Ident { return stmt.Columns[i] }, "column of the INSERT")

@@ -12,6 +12,10 @@ import (
 )
 
 func (r *resolver) createTable(stmt *googlesql.CreateTable) {
+	if r.script.KeysOnly {
+		r.checkKeys(stmt.Name, &stmt.TableClauses)
+		return
+	}
 	declared := r.declaredColumns(stmt)
 	var rel relation
 	switch {
@@ -38,7 +42,7 @@ func (r *resolver) createTable(stmt *googlesql.CreateTable) {
 	} else {
 		r.reportComputedDefault(stmt.Name)
 	}
-	r.checkColumns(stmt.Name, slices.Concat(stmt.PartitionBy, stmt.ClusterBy))
+	r.checkKeys(stmt.Name, &stmt.TableClauses)
 }
 
 // declaredColumns returns the columns that a column list or LIKE gives a new table, or nil.

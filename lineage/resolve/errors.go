@@ -67,7 +67,17 @@ const maxErrors = 100
 
 // errorf reports an error once. One in a routine that is defined elsewhere is left to the action that defines it.
 func (r *resolver) errorf(code Code, at googlesql.Span, subject, format string, args ...any) {
-	if r.site != ownText || len(r.out.Errors) >= maxErrors {
+	isForeign := func(rt *Routine) bool { return rt.Def != nil && rt.Text != r.script.Text }
+	switch {
+	case len(r.out.Errors) >= maxErrors:
+		return
+	case r.site == ownText:
+	case !slices.ContainsFunc(r.callers, isForeign): // it is in the text of an EXECUTE IMMEDIATE
+		at = googlesql.Span{Start: r.site, End: r.site}
+	default:
+		if r.foreign == nil {
+			r.foreign = &Error{Message: fmt.Sprintf(format, args...)}
+		}
 		return
 	}
 	if !slices.ContainsFunc(r.out.Errors, func(e Error) bool { return e.Start == at.Start && e.Code == code }) {

@@ -147,7 +147,7 @@ func (r *resolver) in(e *googlesql.In, s *scope) *value {
 	case e.Query != nil:
 		return r.test(x, r.expr(e.Query, s))
 	case e.Array != nil:
-		return r.test(x, r.expr(e.Array, s))
+		return r.test(x, r.unnestOperand(e.Array, s))
 	}
 	return r.test(append(r.exprs(e.List, s), x)...)
 }

@@ -30,7 +30,7 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 		if alias.Name == "" {
 			alias.Pos = source.Start
 		}
-		array := r.expr(source.Array, left)
+		array := r.unnestOperand(source.Array, left)
 		r.checkRowwise(r.logged(source.Array), "UNNEST")
 		return r.unnest(r.checkUnnest(array, source.Array), alias, source.Offset, outer)
 	case *googlesql.Derived:
@@ -62,6 +62,8 @@ func (r *resolver) tableName(t *googlesql.TableName, left *scope) *scope {
 		alias = t.Name[len(t.Name)-1]
 	}
 	if r.isArrayPath(t, left) {
+		defer func(outer googlesql.Span) { r.unnested = outer }(r.unnested)
+		r.unnested = t.Name.Extent()
 		array := r.lookup(t.Name[0], t.Name[1], left)
 		for _, name := range t.Name[2:] {
 			array = r.field(array, name)

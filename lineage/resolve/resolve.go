@@ -58,6 +58,8 @@ type Script struct {
 	// Project is the project of two-part names.
 	Project string
 	Output  Output
+	// KeysOnly says that CREATE TABLE creates nothing, and only has its keys checked against the table as it is.
+	KeysOnly bool
 	// Owner is the table, routine or model that the script's action promises to create, if any.
 	Owner string
 	// Fragments asks for [Outcome.Fragments].

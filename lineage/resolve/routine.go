@@ -257,6 +257,7 @@ func (r *resolver) returned(rel relation, shape *value, pos googlesql.Pos) *valu
 }
 
 func (r *resolver) callProcedure(call *googlesql.Call) {
+	first := len(r.visits)
 	args := r.exprs(values(call.Args), nil)
 	if len(call.Name) == 2 && sameName(call.Name[0].Name, "BQ") {
 		r.aside(call, call.Name[1].Name, args...)
@@ -273,6 +274,7 @@ func (r *resolver) callProcedure(call *googlesql.Call) {
 		r.forgetOutputs(routine, call)
 		return
 	}
+	r.checkArguments(call, routine, r.operandsSince(first))
 	params, given := make([]*variable, len(args)), r.newRecord(len(args))
 	for i, arg := range args {
 		if param := routine.param(call.Args[i].Name.Name, i); param != nil {

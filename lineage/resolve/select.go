@@ -9,6 +9,8 @@ import (
 // selectFrom resolves a SELECT over the scope of its FROM clause, which it uses up.
 func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []googlesql.OrderKey) relation {
 	first := len(r.visits)
+	defer func(outer bool) { r.private = outer }(r.private)
+	r.private = q.Privacy != nil
 	from.windows = q.Windows
 	from.steer(r.steering(filters, from, q.Where))
 

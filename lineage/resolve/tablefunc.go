@@ -29,7 +29,11 @@ func (r *resolver) tableSource(source *googlesql.TableCall, input *relation, s *
 func (r *resolver) tableCall(call *googlesql.Call, input *relation, s *scope) relation {
 	name := builtinName(call.Name)
 	routine := r.routine(call.Name, name)
+	first := len(r.visits)
 	args := r.tableArguments(call, routine, input, s)
+	if routine != nil && input == nil {
+		r.checkArguments(call, routine, r.operandsSince(first))
+	}
 	if routine != nil && routine.Def.Query != nil {
 		return r.callTableFunction(routine, call, args)
 	}

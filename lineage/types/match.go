@@ -56,8 +56,11 @@ func common(a, b Type) Type {
 	return Type{Array: a.Array && b.Array}
 }
 
-// wrongCount is the position at which a signature fails if it takes more or fewer arguments.
-const wrongCount = math.MaxInt
+// These stand for the argument at which a signature fails, where it is no one argument.
+const (
+	wrongCount = math.MaxInt - iota
+	notApplicable
+)
 
 // param returns the parameter for an argument, or nil.
 func (s *signature) param(args []Arg, i int) *param {
@@ -89,7 +92,7 @@ func (s *signature) match(args []Arg) (result Type, cost, failed int) {
 		cost += p.cost(t)
 	}
 	if !applies {
-		cost += math.MaxInt16
+		return Type{}, 0, notApplicable
 	}
 	result = s.result.typ
 	if len(bound) > 0 {
@@ -116,8 +119,15 @@ func (p *param) takes(t Type) bool {
 	case p.typ.Array && !t.Array:
 		return false
 	}
-	t = p.binding(t)
-	return p.generic == anyValue || p.generic == orderable && t.Orderable() || p.generic == equatable && t.Equatable()
+	switch t = p.binding(t); p.generic {
+	case orderable:
+		return t.Orderable()
+	case equatable:
+		return t.Equatable()
+	case groupable:
+		return t.Groupable()
+	}
+	return true
 }
 
 // binding returns what an argument says of the signature's generic type.

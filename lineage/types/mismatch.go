@@ -43,7 +43,7 @@ func (f *Function) explain(args []Arg) *Mismatch {
 		case failed < 0:
 			m.Arg = s.misplacedWord(args)
 			words |= s.param(args, m.Arg).words
-		case words != 0 || failed == wrongCount || failed < m.Arg:
+		case words != 0 || failed >= notApplicable || failed < m.Arg:
 		case failed > m.Arg:
 			m.Arg, m.Expected = failed, s.expected(args, failed)
 		default:
@@ -122,6 +122,8 @@ func (s *signature) expected(args []Arg, at int) (names []string) {
 		return []string{"an ARRAY"}
 	case p.generic == orderable && !p.takes(args[at].Type):
 		return []string{"a type that can be ordered"}
+	case p.generic == groupable && !p.takes(args[at].Type):
+		return []string{"a type that can be grouped"}
 	case !p.takes(args[at].Type):
 		return []string{"a type that can be compared"}
 	}

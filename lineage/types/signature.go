@@ -39,9 +39,10 @@ const (
 	anyValue generic = iota + 1
 	orderable
 	equatable
+	groupable
 )
 
-var generics = map[string]generic{"T": anyValue, "ORDERABLE": orderable, "EQUATABLE": equatable}
+var generics = map[string]generic{"T": anyValue, "ORDERABLE": orderable, "EQUATABLE": equatable, "GROUPABLE": groupable}
 
 var families = map[string]kinds{
 	"NUMBER": numbers, "EXACT": exact, "FRACTION": numbers &^ (1 << Int64), "TEXT": texts, "MOMENT": moments,
@@ -49,7 +50,7 @@ var families = map[string]kinds{
 
 var alternatives = map[string]kinds{
 	"SCALAR":    allKinds &^ (1 << Struct),
-	"PRINTABLE": 1<<Bool | numbers | 1<<String | temporal | 1<<Interval | ranges,
+	"PRINTABLE": 1<<Bool | numbers | 1<<String | temporal | 1<<Interval,
 }
 
 const (
@@ -67,11 +68,10 @@ var wordSets = map[string]string{
 
 // positional returns the parameter that takes the argument at a position, or nil.
 func (s *signature) positional(position int) *param {
-	if position < len(s.params) && !s.params[position].repeated {
-		return &s.params[position]
-	}
-	if at := slices.IndexFunc(s.params, func(p param) bool { return p.repeated }); at >= 0 && at <= position {
-		return &s.params[at]
+	for i := range s.params {
+		if i == position || s.params[i].repeated {
+			return &s.params[i]
+		}
 	}
 	return nil
 }

@@ -184,7 +184,7 @@ func (t Type) write(b *strings.Builder) {
 	}
 }
 
-// Orderable reports whether values of the type can be sorted, and compared with <.
+// Orderable reports whether values of the type can be sorted, compared with <, and taken by an aggregate with DISTINCT.
 func (t Type) Orderable() bool { return !t.Array && !setOf(Struct, Geography, JSON).has(t.Kind) }
 
 // Equatable reports whether values of the type can be compared with =.
@@ -194,10 +194,7 @@ func (t Type) Equatable() bool { return !t.holds(setOf(Geography, JSON), true) }
 func (t Type) Groupable() bool { return !t.holds(setOf(Geography, JSON), false) }
 
 // Partitionable reports whether the type can be a key of a window's PARTITION BY.
-func (t Type) Partitionable() bool { return t.Distinguishable() && t.Kind != Float64 }
-
-// Distinguishable reports whether an aggregate with DISTINCT can take the type.
-func (t Type) Distinguishable() bool { return t.Orderable() }
+func (t Type) Partitionable() bool { return t.Orderable() && t.Kind != Float64 }
 
 // holds reports whether the type or a field within it has one of the kinds or, if that is asked, is an array.
 func (t Type) holds(set kinds, arrays bool) bool {
