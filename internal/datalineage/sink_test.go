@@ -281,6 +281,7 @@ func BenchmarkPlan(b *testing.B) {
 			for b.Loop() {
 				f.Publish(b)
 			}
+			f.ReportHeld(b)
 		})
 	}
 }

@@ -178,8 +178,9 @@ func TestMarquezShowsColumnsAndKeepsDescriptions(t *testing.T) {
 func TestWritersOfOneTableAndCycles(t *testing.T) {
 	project, id := emittest.Chain(0, 0), schema.Field{Name: "id", Type: "INT64"}
 	for _, name := range []string{"log", "a", "b"} {
-		project.Declare(name, id)
+		project.Declare(name, id, schema.Field{Name: "n", Type: "INT64"})
 	}
+	project.Add(dataform.Operations, "same_edge", "INSERT INTO p.d.log (n) SELECT n FROM p.d.a", "a")
 	for _, pair := range [][2]string{{"a", "log"}, {"b", "log"}, {"log", "a"}, {"a", "b"}} {
 		project.Add(dataform.Operations, pair[0]+"_to_"+pair[1],
 			fmt.Sprintf("INSERT INTO p.d.%s (id) SELECT id FROM p.d.%s", pair[1], pair[0]), pair[0])

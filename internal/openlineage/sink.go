@@ -52,6 +52,9 @@ func (s *Sink) Publish(ctx context.Context, job *sink.Job) sink.Result {
 		return sink.Result{}.End(err)
 	}
 	p := &publisher{Sink: s, Pass: pass, root: strings.ReplaceAll(job.Environment.String(), "/", ".")}
+	if s.catalog.edgesOnly {
+		shareEdges(p.Live.All)
+	}
 	p.checkDestination()
 	p.declare(ctx, p.Live.All)
 	pass.Record(ctx, job.Invocations, p.recorder(ctx))

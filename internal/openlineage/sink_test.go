@@ -186,6 +186,8 @@ func BenchmarkPublish(b *testing.B) {
 				env.Checkpoint = nil
 				env.Publish(b)
 			}
+			env.Checkpoint = nil
+			env.ReportHeld(b)
 		})
 		b.Run(filepath.Base(name)+"/unchanged", func(b *testing.B) {
 			env.Publish(b)
