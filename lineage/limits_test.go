@@ -2,6 +2,8 @@ package lineage_test
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +62,51 @@ func BenchmarkLargeQueries(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestALongChainOfTablesResolves(t *testing.T) {
+	chain := repeat(7_000, "CREATE TABLE d.t%[1]d AS SELECT * FROM d.t%[2]d", ";\n")
+	r := lineage.Analyze(graphOf(operation("chain", chain)), tables(t, "t0: x INT64"))
+	if len(r.TableFlows) != 7_000 || len(r.ColumnFlows) != 7_000 || len(r.Gaps) > 0 {
+		t.Errorf("%d table flows, %d column flows and %d gaps", len(r.TableFlows), len(r.ColumnFlows), len(r.Gaps))
+	}
+}
+
+// doubling is twenty functions that each call the last twice.
+var doubling = "CREATE TEMP FUNCTION f0(x INT64) AS (x);\n" +
+	repeat(20, "CREATE TEMP FUNCTION f%[1]d(x INT64) AS (f%[2]d(x) + f%[2]d(x));\n", "")
+
+func TestSQLThatIsNotResolvedIsPairedByStatement(t *testing.T) {
+	copies := repeat(100, "CREATE TABLE d.to%[1]d AS SELECT * FROM d.from%[1]d;\n", "") + `
+		CREATE TEMP TABLE work AS SELECT * FROM d.early;
+		DECLARE bound DEFAULT (SELECT MAX(x) FROM d.bounds);
+		INSERT d.late SELECT * FROM work WHERE x < bound`
+	want := []string{"late <- bounds (sql)", "late <- early (sql)"}
+	for i := range 100 {
+		want = append(want, fmt.Sprintf("to%d <- from%[1]d (sql)", i+1))
+	}
+	slices.Sort(want)
+	for reason, head := range map[lineage.Reason]string{
+		lineage.LimitExceeded: doubling, lineage.SQLSyntaxError: `SELECT """never closed;` + "\n",
+	} {
+		r := lineage.Analyze(graphOf(operation("script", head+copies)), nil)
+		wantLines(t, "table flows", slices.Sorted(slices.Values(tableFlows(r))), want...)
+		wantLines(t, "gaps", lines(r.Gaps, func(g lineage.Gap) string { return string(g.Reason) }), string(reason))
+	}
+}
+
+// BenchmarkActionsPastTheBudget reports the most memory that the process has taken. Run it alone.
+func BenchmarkActionsPastTheBudget(b *testing.B) {
+	graph := graphOf()
+	for i := range 8 {
+		graph.Actions = append(graph.Actions, operation(fmt.Sprint("doubling", i), doubling))
+	}
+	for b.Loop() {
+		lineage.Analyze(graph, nil)
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	b.ReportMetric(float64(memory.Sys>>20), "peak-MiB")
 }
 
 func TestInputPastALimitCostsOnlyItsAction(t *testing.T) {

@@ -16,7 +16,7 @@ const (
 	maxRuns = 64
 )
 
-// fact is what a slot can hold besides values: a [constantText], a [definition], [defaults] or a [*Routine].
+// fact is what a slot can hold besides values: a [constantText], a [*Table], [isDropped], [defaults] or a [*Routine].
 type fact any
 
 // factValue returns a node that holds a fact, and that says under which conditions it was made.
@@ -64,9 +64,9 @@ func (r *resolver) meet(old, other *value) *value {
 // areCompatible reports whether one of two alternatives can be made.
 func areCompatible(a, b *value) bool {
 	switch f := a.fact().(type) {
-	case definition:
-		return f.agreesWith(b.fact().(definition))
-	case defaults, *Routine:
+	case *Table:
+		return f.agreesWith(b.fact().(*Table))
+	case isDropped, defaults, *Routine:
 		return f == b.fact()
 	}
 	if a.record == nil || b.record == nil {
@@ -88,8 +88,8 @@ func (r *resolver) unify(list ...*value) *value {
 		}
 		f := next.fact()
 		switch earlier := v.fact().(type) {
-		case definition:
-			f = earlier.unite(f.(definition))
+		case *Table:
+			f = earlier.unite(f.(*Table))
 		case constantText, nil:
 			if v.fact() != f {
 				f = nil

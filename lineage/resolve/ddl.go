@@ -38,7 +38,7 @@ func (r *resolver) createTable(stmt *googlesql.CreateTable) {
 		}
 		r.createTemporary(stmt.Name, rel, stmt.IfNotExists)
 	} else if t := r.storedTable(stmt.Name); t != nil {
-		r.create(t, stmt.Kind, rel, stmt.IfNotExists && !t.isDropped)
+		r.create(t, stmt.Kind, rel, stmt.IfNotExists && !r.isDropped(t))
 	} else {
 		r.reportComputedDefault(stmt.Name)
 	}
@@ -133,6 +133,9 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 		settle(rel.row)
 	}
 	columns = r.tableColumns(columns, t.Fields, true)
+	if !keep && t.Name != r.script.Output.Table {
+		r.discardWrites(t)
+	}
 	r.write(t, r.recordValue(columns), rel.rows)
 	r.affect(t.Name, createLabel, googlesql.Span{}, rel.rows, columns)
 
@@ -142,7 +145,7 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 	}
 	table.stars = r.starsOf(columns, "")
 	table.Reshaped = t.isChanged && !keep
-	if r.script.Output.Incremental && t.Name == r.script.Output.Table && !t.isDropped && t.MayHave == nil {
+	if r.script.Output.Incremental && t.Name == r.script.Output.Table && !r.isDropped(t) && t.MayHave == nil {
 		table.Fields, table.placed = inOrderOf(t.Fields, table.Fields), 0
 	}
 	switch {

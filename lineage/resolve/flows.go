@@ -10,10 +10,11 @@ import (
 type write struct {
 	Write
 	row, rows *value
+	after     progress
 }
 
 func (r *resolver) write(t *storedTable, row, steering *value) {
-	r.writes = append(r.writes, write{Write{Table: t.Name, Pos: r.statement}, row, r.withReads(steering)})
+	r.writes = append(r.writes, write{Write{Table: t.Name, Pos: r.statement}, row, r.withReads(steering), r.progress()})
 }
 
 // withReads adds the tables that the current statement reads to what decides its rows.

@@ -47,7 +47,7 @@ func (r *resolver) loop(stmt *googlesql.Loop) {
 func (r *resolver) roundStart(v *value) *value {
 	list := slices.Clone(v.alternatives())
 	switch list[0].fact().(type) {
-	case definition, defaults, *Routine:
+	case *Table, isDropped, defaults, *Routine:
 		return v
 	}
 	for i := range list {

@@ -34,7 +34,7 @@ func (r *resolver) noteRename(table, old, name string) {
 // alterFlows makes the flows of earlier writes name columns as the script leaves them.
 func (r *resolver) alterFlows() {
 	for _, a := range r.alterations {
-		writes := r.out.Writes[:min(a.to, len(r.out.Writes))]
+		writes := r.out.Writes[:a.to]
 		for i := range writes {
 			r.spend(1 + len(writes[i].Flows) + len(writes[i].RowFlows))
 		}

@@ -231,7 +231,7 @@ type resolver struct {
 	faults                   int // how many times an UNKNOWN_COLUMN was found, be it the same
 
 	stored     map[string]*storedTable
-	dropped    map[string]bool // stored tables that were dropped before anything else named them
+	dropped    map[string]*variable
 	temporary  map[string]*temporaryTable
 	routines   map[string]*variable
 	running    map[*Routine]*value // the arguments of each procedure that has been called and has not returned
@@ -256,7 +256,7 @@ func newResolver(env Env, script *Script, memory *arena) *resolver {
 		script:  script,
 		frame:   frame{text: script.Text, project: script.Project, site: ownText},
 		stored:  map[string]*storedTable{},
-		dropped: map[string]bool{},
+		dropped: map[string]*variable{},
 		running: map[*Routine]*value{},
 	}
 }

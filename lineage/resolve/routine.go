@@ -67,9 +67,11 @@ func (r *resolver) createRoutine(stmt *googlesql.CreateRoutine) {
 	routine := newRoutine(stmt, name, r.text, r.defaultProject())
 	existing, isDefined := r.ownRoutine(name)
 	if routine.Yields = stmt.IfNotExists && !isDefined; routine.Yields && !isTemporary {
-		existing = r.env.Routine(name)
+		if existing = r.env.Routine(name); existing != nil && existing.Text == r.text {
+			existing = nil // it is this one, or one that comes later
+		}
 	}
-	if !stmt.IfNotExists || existing == nil || existing.Definition() == routine.Definition() {
+	if !stmt.IfNotExists || existing == nil {
 		r.setRoutine(name, routine)
 		if !isTemporary {
 			r.out.Routines = withEntry(r.out.Routines, name, routine)

@@ -16,9 +16,8 @@ type storedTable struct {
 	*Table
 	// row and unlisted are made when first needed. unlisted is an open value, for pseudo-columns and unknown ones.
 	row, unlisted *value
-	// definition holds Table and isDropped for each path, once the script has changed them.
+	// definition holds Table for each path, once the script has changed it.
 	definition variable
-	isDropped  bool
 	// latest is the last definition that any path made.
 	latest *Table
 }
@@ -129,7 +128,7 @@ func (r *resolver) storedNamed(name string) *storedTable {
 		return r.refresh(t)
 	}
 	table := r.env.Table(name)
-	t := cmp.Or(r.stored[table.Name], &storedTable{Table: table, isDropped: r.dropped[name]})
+	t := cmp.Or(r.stored[table.Name], &storedTable{Table: table})
 	r.stored[name], r.stored[table.Name] = t, t
 	return r.refresh(t)
 }

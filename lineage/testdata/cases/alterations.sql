@@ -112,3 +112,24 @@ CREATE TABLE IF NOT EXISTS p.d.out (y INT64, x INT64);
 INSERT p.d.out SELECT a, b FROM p.d.t
 -- copy out:x <- t:a, t:b
 -- copy out:y <- t:a, t:b
+
+-- case What a table held before it was replaced is gone
+-- table t: a INT64, b INT64
+CREATE TABLE p.d.out AS SELECT a AS v, a AS old FROM p.d.t WHERE a > 0;
+INSERT p.d.out (v) SELECT a FROM p.d.t;
+DROP TABLE p.d.out;
+CREATE TABLE p.d.out AS SELECT b AS v FROM p.d.t
+-- copy out:v <- t:b
+-- steer none
+
+-- case Unless its replacement reads it
+-- table t: a INT64
+CREATE TABLE p.d.out AS SELECT a AS v FROM p.d.t;
+CREATE OR REPLACE TABLE p.d.out AS SELECT v + 1 AS v FROM p.d.out
+-- flow out:v <- t:a
+
+-- case Or the replacement may not happen
+-- table t: a INT64, b INT64
+CREATE TABLE p.d.out AS SELECT a AS v FROM p.d.t;
+IF RAND() > 0.5 THEN CREATE OR REPLACE TABLE p.d.out AS SELECT b AS v FROM p.d.t; END IF
+-- copy out:v <- t:a, t:b
