@@ -32,8 +32,8 @@ func (c *Config) uses(kind string) bool {
 }
 
 // Check reads from each resource that the settings use, and looks for the Systems of
-// these BigQuery projects. It writes nothing.
-func (s *Sink) Check(ctx context.Context, projects []string) []check.Finding {
+// these BigQuery projects. It writes nothing, unless probe asks for [Sink.Probe] as well.
+func (s *Sink) Check(ctx context.Context, projects []string, probe bool) []check.Finding {
 	var findings []check.Finding
 	for _, resource := range s.config.Paths.Resources() {
 		if !s.config.uses(resource.Kind) {
@@ -48,10 +48,13 @@ func (s *Sink) Check(ctx context.Context, projects []string) []check.Finding {
 			findings = append(findings, s.checkSystems(ctx, projects)...)
 		}
 	}
+	if probe {
+		return append(findings, s.Probe(ctx)...)
+	}
 	return append(findings, check.Finding{
 		Service: api.Service, Tried: "POST, PUT and DELETE", Status: check.Skipped, Detail: "check writes nothing",
 		Fix: "The user needs the editor right, and the admin right to create Systems and quality suites. " +
-			"To check these routes, run `dflineage check --openapi FILE`.",
+			"To try these routes, run `dflineage check --probe-blindata`.",
 	})
 }
 

@@ -84,7 +84,7 @@ func TestCheck(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			findings := sink.Check(t.Context(), []string{"shop"})
+			findings := sink.Check(t.Context(), []string{"shop"}, false)
 
 			var failed []check.Finding
 			for _, f := range findings {

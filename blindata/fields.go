@@ -109,8 +109,8 @@ func (p *publication) applyFields(
 		writesLeft[byEntity[step.New.Entity.UUID]]++
 	}
 	for _, step := range slices.Concat(steps.Withdraw, steps.Unchanged) {
-		// Flows still point at a dropped column, so only the sweep can delete it.
-		if entity := step.Old.Entity.UUID; step.DeleteIfUnused {
+		// Flows still point at a dropped column, so only the sweep can delete it. By then, others may have dropped it too.
+		if entity := step.Old.Entity.UUID; step.Verb != plan.None || step.DeleteIfUnused {
 			p.cache.UpdateTable(entity, func(state *cache.Table) { state.HasDropped = true })
 			p.lostColumns[entity] = p.lostColumns[entity] || step.Verb != plan.None
 		}

@@ -2,6 +2,7 @@ package blindata
 
 import (
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -104,4 +105,37 @@ func BenchmarkPublish(b *testing.B) {
 	measure("a column and a source added", holding(first), changed)
 	measure("a column and a source dropped", holding(changed), first)
 	measure("full pass", holding(first), first, repair)
+}
+
+func TestLargeFirstSyncWritesTableFlowsBeforeColumns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, live := newWorld(t, bt.Options{}), release(chain(60, 90))
+		var once sync.Once
+		w.onRequest(func(c bt.Call) bt.Fault {
+			if c.Route == "POST physical_fields" {
+				once.Do(func() {
+					if flows := w.Edges(); len(flows) != len(live.Lineage.TableFlows) {
+						t.Errorf("%d of %d table flows came before the first column", len(flows), len(live.Lineage.TableFlows))
+					} else {
+						wantText(t, flows[0].Row.Text("description"), "statement=PENDING")
+					}
+				})
+			}
+			return bt.Fault{}
+		})
+		// Each run has a second, which is not enough even for the table flows.
+		short := func(job *sink.Job) { job.StopBy = time.Now().Add(time.Second) }
+		for range 8 {
+			if result, err := w.call(t.Context(), "prod", live, short); result.Status != sink.Unfinished {
+				t.Fatalf("the status is %v, and the error %v", result.Status, err)
+			}
+		}
+		w.publish("prod", live)
+		for _, flow := range w.Edges() {
+			if !flow.Field {
+				wantText(t, flow.Row.Text("description"), "statement=COLUMN_LINEAGE")
+			}
+		}
+		w.wantQuiet("prod", live)
+	})
 }

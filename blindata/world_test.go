@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -28,6 +29,7 @@ type world struct {
 	config    Config
 	fewTables int
 	lease     chan struct{}
+	transport http.RoundTripper
 
 	mu       sync.Mutex
 	memories map[string]json.RawMessage
@@ -38,12 +40,13 @@ func newWorld(t testing.TB, options bt.Options) *world {
 		Server: bt.New(options), t: t, config: DefaultConfig(),
 		lease: make(chan struct{}, 1), memories: map[string]json.RawMessage{},
 	}
+	w.transport = w.Server
 	w.config.URL, w.config.User, w.config.APIKey, w.config.Tenant = w.URL, bt.User, bt.APIKey, bt.Tenant
 	return w
 }
 
 // scenario runs a test on a clock of its own: as a small environment against a
-// plain server, and as a large one, which relies on Memory, against awkward ones.
+// plain server, and as a large one, which relies on its cache, against awkward ones.
 func scenario(t *testing.T, test func(*testing.T, *world)) {
 	t.Helper()
 	cascading := bt.Awkward()
@@ -84,7 +87,7 @@ func amnesia(job *sink.Job) { job.Checkpoint = nil }
 // REPOSITORY/RELEASE for the only one of another repository.
 func (w *world) call(ctx context.Context, environment string, live *sink.Release, tweaks ...tweak) (sink.Result, error) {
 	w.t.Helper()
-	s, err := New(w.config, httpclient.Options{Transport: w.Server})
+	s, err := New(w.config, httpclient.Options{Transport: w.transport})
 	if err != nil {
 		w.t.Fatal(err)
 	}
@@ -137,7 +140,7 @@ func (w *world) settle(environment string, live *sink.Release, tweaks ...tweak) 
 	return outcome
 }
 
-// wantQuiet checks that nothing is written again, with or without Memory.
+// wantQuiet checks that nothing is written again, with or without the checkpoint.
 func (w *world) wantQuiet(environment string, live *sink.Release) {
 	w.t.Helper()
 	for _, tweaks := range [][]tweak{nil, {repair}, {amnesia}} {

@@ -38,6 +38,8 @@ type Fault struct {
 	RetryAfter string
 	// HangUp closes the connection with no reply.
 	HangUp bool
+	// Hang sends no reply until the client gives up.
+	Hang bool
 	// Applied carries the request out first, so that only its reply is lost.
 	Applied bool
 }
@@ -89,8 +91,12 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, c Call, h handler
 		fault = options.Fault(c)
 	}
 	var answer any
-	if fault.Applied || fault.Status == 0 && !fault.HangUp {
+	if fault.Applied || fault.Status == 0 && !fault.HangUp && !fault.Hang {
 		answer, err = s.answer(c, h)
+	}
+	if fault.Hang {
+		<-r.Context().Done()
+		return
 	}
 	if fault.HangUp {
 		hangUp(w)

@@ -26,6 +26,8 @@ func (s *Server) list(c Call) (any, error) {
 	size = min(cmp.Or(max(size, 0), 20), cmp.Or(s.options.MaxPageSize, 200))
 	number, _ := strconv.Atoi(c.Query.Get("page"))
 	number = max(number, 0)
+	properties := c.Query.Get("includeProperties") == "true" && !s.options.HideProperties
+	c.Query.Del("includeProperties")
 	c.Query.Del("size")
 	c.Query.Del("page")
 
@@ -41,7 +43,13 @@ func (s *Server) list(c Call) (any, error) {
 	}
 	if number < pages {
 		for _, r := range rows[number*size : min((number+1)*size, len(rows))] {
-			p.Content = append(p.Content, r.data)
+			data := r.data
+			if !properties {
+				row := r.row()
+				row["additionalProperties"] = nil
+				data = encode(row)
+			}
+			p.Content = append(p.Content, data)
 		}
 	}
 	return p, nil

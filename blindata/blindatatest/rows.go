@@ -1,11 +1,13 @@
 package blindatatest
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // The fields that the server sets on every row. Only modificationDate is known to clients.
@@ -64,6 +66,10 @@ func (s *Server) validate(kind Kind, row Row, old *record) error {
 	for _, p := range row.Rows("additionalProperties") {
 		if _, ok := p["value"].(string); !ok || p.Text("name") == "" {
 			return refuse(http.StatusBadRequest, "additionalProperties must hold names and values as strings")
+		}
+		limit := cmp.Or(s.options.MaxPropertyLength, 255)
+		if utf8.RuneCountInString(p.Text("value")) > limit || len(p.Text("name")) > 255 {
+			return refuse(http.StatusBadRequest, "additionalProperties: value too long for varchar(%d)", limit)
 		}
 	}
 	for field, target := range res.references {

@@ -30,6 +30,11 @@ type Options struct {
 	MaxPageSize int
 	// IgnoreFilters makes every list hold every row.
 	IgnoreFilters bool
+	// HideProperties leaves additionalProperties out of every list. By default, only a list
+	// that does not ask for them with includeProperties=true lacks them.
+	HideProperties bool
+	// MaxPropertyLength is the most characters that a property's value may have. The default is 255.
+	MaxPropertyLength int
 	// EpochDates writes dates as milliseconds, rather than as ISO text.
 	EpochDates bool
 	// PlainErrors answers errors with HTML, as a gateway does.

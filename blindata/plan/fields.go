@@ -23,7 +23,7 @@ func (t *Table) columns() iter.Seq[column] {
 	return func(yield func(column) bool) {
 		position := 0
 		next := func(path string, f *schema.Field) bool {
-			c := column{name: path, typ: f.Type, description: f.Description}
+			c := column{name: path, typ: f.Type, description: f.MarkedDescription()}
 			if f.Mode == schema.Repeated && f.Type != "" {
 				c.typ = "ARRAY<" + f.Type + ">"
 			}

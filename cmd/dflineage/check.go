@@ -24,17 +24,19 @@ import (
 
 func (c *cli) checkCommand() *cobra.Command {
 	var document, probe, format string
+	var probeBlindata bool
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Try each permission and route, and say what to grant or set",
 		Long: `Check tries each Google permission and each Blindata route that the settings need,
-as the caller, and says what to grant or set. It writes nothing, unless
---probe-data-lineage asks it to. The exit status is 1 if anything failed.
+as the caller, and says what to grant or set. It writes nothing, unless a --probe
+flag asks it to. The exit status is 1 if anything failed.
 
-Part of Blindata's API is assumed. With --openapi, check instead compares the routes
-and members that dflineage uses with the API document of your own instance. That
-calls nothing and needs no credentials.`,
+Part of Blindata's API is assumed. --probe-blindata tries that part for real, in a
+System that it creates and deletes again. With --openapi, check instead compares it
+with the API document of your own instance, which needs no credentials.`,
 		Example: `  DFLINEAGE_PROJECTS=acme dflineage check
+  dflineage check --probe-blindata
   dflineage check --openapi api-docs.json
   dflineage check --probe-data-lineage acme/europe-west1`,
 		Args: arguments(),
@@ -43,7 +45,7 @@ calls nothing and needs no credentials.`,
 			if cmd.Flags().Changed("openapi") {
 				findings, err = c.checkDocument(cmd.Context(), document)
 			} else {
-				findings, err = c.checkServices(cmd.Context(), probe)
+				findings, err = c.checkServices(cmd.Context(), probe, probeBlindata)
 			}
 			if err != nil {
 				return err
@@ -54,7 +56,10 @@ calls nothing and needs no credentials.`,
 	cmd.Flags().StringVar(&document, "openapi", "", "compare with this OpenAPI 3 or Swagger 2 `FILE`, in JSON or YAML")
 	cmd.Flags().StringVar(&probe, "probe-data-lineage", "",
 		"write a link to Data Lineage in `PROJECT/LOCATION`, read it back and delete it")
+	cmd.Flags().BoolVar(&probeBlindata, "probe-blindata", false,
+		"create, change and delete each kind of row in a throwaway System in Blindata")
 	cmd.MarkFlagsMutuallyExclusive("openapi", "probe-data-lineage")
+	cmd.MarkFlagsMutuallyExclusive("openapi", "probe-blindata")
 	formatFlag(cmd, &format, "text", "json")
 	return cmd
 }
@@ -75,7 +80,7 @@ func (c *cli) checkDocument(ctx context.Context, file string) ([]check.Finding, 
 	return settings.Blindata.CheckDocument(operations), nil
 }
 
-func (c *cli) checkServices(ctx context.Context, probe string) ([]check.Finding, error) {
+func (c *cli) checkServices(ctx context.Context, probe string, probeBlindata bool) ([]check.Finding, error) {
 	project, location, _ := strings.Cut(probe, "/")
 	if probe != "" && (project == "" || datalineage.Config{Locations: []string{location}}.Validate() != nil) {
 		return nil, usageErrorf("--probe-data-lineage must be PROJECT/LOCATION")
@@ -96,7 +101,7 @@ func (c *cli) checkServices(ctx context.Context, probe string) ([]check.Finding,
 	})
 
 	c.status.progress("Checking Blindata", 0, 0)
-	found, err := checkBlindata(ctx, settings)
+	found, err := checkBlindata(ctx, settings, probeBlindata)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +116,14 @@ func (c *cli) checkServices(ctx context.Context, probe string) ([]check.Finding,
 	return findings, ctx.Err()
 }
 
-func checkBlindata(ctx context.Context, settings *config.Config) ([]check.Finding, error) {
+func checkBlindata(ctx context.Context, settings *config.Config, probe bool) ([]check.Finding, error) {
 	if !settings.Blindata.Enabled() {
+		status := check.Skipped
+		if probe {
+			status = check.Failed
+		}
 		return []check.Finding{{
-			Service: api.Service, Tried: "each route", Status: check.Skipped, Detail: "it is not set up",
+			Service: api.Service, Tried: "each route", Status: status, Detail: "it is not set up",
 			Fix: "To publish to it, set BLINDATA_URL, BLINDATA_TENANT, BLINDATA_USER and BLINDATA_API_KEY.",
 		}}, nil
 	}
@@ -124,7 +133,7 @@ func checkBlindata(ctx context.Context, settings *config.Config) ([]check.Findin
 	if err != nil {
 		return nil, err
 	}
-	return sink.Check(ctx, settings.Handlers.Projects), nil
+	return sink.Check(ctx, settings.Handlers.Projects, probe), nil
 }
 
 // reportFindings prints the findings, and fails if one did or if none could be tried.

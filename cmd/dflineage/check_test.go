@@ -84,3 +84,19 @@ paths:
 
 	dflineage(t, "check", "--openapi", tempFile(t, "page.json", "<html>")).fails(t, exitFailed, "page.json", "web page")
 }
+
+func TestCheckProbesBlindataOnlyWhenAsked(t *testing.T) {
+	catalog, p := withCatalog(t)
+	p.run(t, "check", "--probe-blindata").succeeds(t, "ok       the parser turns a statement into a flow", " 0 failed")
+
+	catalog.Configure(func(o *blindatatest.Options) {
+		o.DroppedFields = map[blindatatest.Kind][]string{blindatatest.Flows: {"scope"}}
+	})
+	got := p.run(t, "check", "--probe-blindata")
+	got.fails(t, exitFailed, "failed")
+	contains(t, got.stdout, `FAILED   GET dataflows/{uuid}: scope: sent "dflineage_probe_`, "into a bug report")
+	if left := catalog.Dump(); len(left) > 0 {
+		t.Errorf("it left %q", left)
+	}
+	dflineage(t, "check", "--probe-blindata").fails(t, exitFailed, "1 check failed")
+}
