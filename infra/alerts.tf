@@ -104,7 +104,7 @@ resource "google_monitoring_alert_policy" "held_deletions" {
   documentation {
     content = <<-TEXT
       If the release was a mistake, release a correct one before the hold ends. If it was meant, wait, or run
-      `dflineage replay ENVIRONMENT --allow-mass-deletion`. See dflineage's docs/runbook.md.
+      `dflineage replay ENVIRONMENT --allow-mass-deletion`. See "Deletions are held" in dflineage's docs/runbook.md.
     TEXT
   }
 }

@@ -16,7 +16,7 @@ resource "google_project_iam_custom_role" "data_lineage" {
   permissions = formatlist("datalineage.%s", [
     "events.create",
     "processes.create", "processes.delete", "processes.list", "processes.update",
-    "runs.create", "runs.update",
+    "runs.create", "runs.list", "runs.update",
   ])
 }
 

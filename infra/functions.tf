@@ -13,15 +13,18 @@ locals {
   }
 
   reconcile_environment = {
-    BLINDATA_URL                 = try(var.blindata.url, null)
-    BLINDATA_TENANT              = try(var.blindata.tenant, null)
-    BLINDATA_USER                = try(var.blindata.user, null)
-    BLINDATA_REQUESTS_PER_SECOND = try(tostring(var.blindata.requests_per_second), null)
-    OPENLINEAGE_URL              = try(var.openlineage.url, null)
-    OPENLINEAGE_ENDPOINT         = try(var.openlineage.endpoint, null)
-    OPENLINEAGE_NAMESPACE        = try(var.openlineage.namespace, null)
-    DFLINEAGE_DATA_LINEAGE       = tostring(length(var.data_lineage_projects) > 0)
-    DFLINEAGE_SETTINGS           = jsonencode(var.settings)
+    BLINDATA_URL                    = try(var.blindata.url, null)
+    BLINDATA_TENANT                 = try(var.blindata.tenant, null)
+    BLINDATA_USER                   = try(var.blindata.user, null)
+    BLINDATA_REQUESTS_PER_SECOND    = try(tostring(var.blindata.requests_per_second), null)
+    OPENLINEAGE_URL                 = try(var.openlineage.url, null)
+    OPENLINEAGE_CATALOG             = try(var.openlineage.catalog, null)
+    OPENLINEAGE_ENDPOINT            = try(var.openlineage.endpoint, null)
+    OPENLINEAGE_NAMESPACE           = try(var.openlineage.namespace, null)
+    DFLINEAGE_DATA_LINEAGE          = tostring(length(var.data_lineage_projects) > 0)
+    DFLINEAGE_DELETION_HOLD         = var.deletion_hold
+    DFLINEAGE_DATA_LINEAGE_PROJECTS = join(",", var.data_lineage_projects)
+    DFLINEAGE_SETTINGS              = jsonencode(var.settings)
 
     # BigQuery allows an account 100 requests a second, and all instances run as one.
     DFLINEAGE_BIGQUERY_REQUESTS_PER_SECOND = tostring(

@@ -109,9 +109,10 @@ variable "blindata" {
 }
 
 variable "openlineage" {
-  description = "An OpenLineage HTTP endpoint. api_key_secret is as for blindata."
+  description = "An OpenLineage HTTP endpoint, and which catalog is behind it. api_key_secret is as for blindata."
   type = object({
     url            = string
+    catalog        = optional(string)
     endpoint       = optional(string)
     namespace      = optional(string)
     api_key_secret = optional(string)
@@ -128,6 +129,10 @@ variable "openlineage" {
     condition     = var.openlineage == null || can(regex("^https://[^@]+$", var.openlineage.url))
     error_message = "The url starts with https:// and holds no credentials."
   }
+  validation {
+    condition     = contains(["marquez", "datahub", "openmetadata"], try(coalesce(var.openlineage.catalog), "marquez"))
+    error_message = "The catalog is marquez, datahub or openmetadata. Leave it out for any other."
+  }
 }
 
 variable "data_lineage_projects" {
@@ -137,6 +142,17 @@ variable "data_lineage_projects" {
   TEXT
   type        = set(string)
   default     = []
+}
+
+variable "deletion_hold" {
+  description = "How long the deletion of most of an environment waits, such as 72h. Null means 24h, and 0s no wait."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.deletion_hold == null || can(regex("^(\\d+(\\.\\d+)?[hms])+$", var.deletion_hold))
+    error_message = "The hold is in hours, minutes or seconds, such as 72h or 1h30m."
+  }
 }
 
 variable "settings" {

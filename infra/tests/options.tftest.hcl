@@ -19,6 +19,7 @@ run "everything" {
     eventarc              = true
     operators             = ["group:data@example.com"]
     viewers               = ["domain:example.com"]
+    deletion_hold         = "72h"
     blindata = {
       url                 = "https://blindata.example"
       tenant              = "acme"
@@ -28,6 +29,7 @@ run "everything" {
     }
     openlineage = {
       url            = "https://marquez.example"
+      catalog        = "marquez"
       endpoint       = "api/v2/lineage"
       namespace      = "acme"
       api_key_secret = "projects/acme-keys/secrets/marquez/versions/7"
@@ -145,5 +147,20 @@ run "everything" {
       folder => "https://storage.cloud.google.com/acme-ops-dflineage-state/${folder}/lineage.html"
     }
     error_message = "Each page must have its authenticated URL."
+  }
+  assert {
+    condition     = google_cloudfunctions2_function.this["reconcile"].service_config[0].environment_variables.DFLINEAGE_DELETION_HOLD == "72h"
+    error_message = "Reconcile must get the hold."
+  }
+  assert {
+    condition = (
+      google_cloudfunctions2_function.this["reconcile"].service_config[0].environment_variables.OPENLINEAGE_CATALOG == "marquez" &&
+      google_cloudfunctions2_function.this["reconcile"].service_config[0].environment_variables.DFLINEAGE_DATA_LINEAGE_PROJECTS == "acme-marts"
+    )
+    error_message = "Reconcile must know which catalog it writes to, and in which projects it may write Data Lineage."
+  }
+  assert {
+    condition     = contains(google_project_iam_custom_role.data_lineage["acme-marts"].permissions, "datalineage.runs.list")
+    error_message = "Carrying runs over to a new process needs to list them."
   }
 }

@@ -107,10 +107,26 @@ run "public_viewer" {
   expect_failures = [var.viewers]
 }
 
+run "hold_in_days" {
+  command = plan
+  variables {
+    deletion_hold = "3d"
+  }
+  expect_failures = [var.deletion_hold]
+}
+
 run "silence_longer_than_monitoring_looks_back" {
   command = plan
   variables {
     silence_minutes = 2880
   }
   expect_failures = [var.silence_minutes]
+}
+
+run "unknown_catalog" {
+  command = plan
+  variables {
+    openlineage = { url = "https://catalog.example", catalog = "data-hub" }
+  }
+  expect_failures = [var.openlineage]
 }
