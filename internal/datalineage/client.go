@@ -42,7 +42,9 @@ type Client struct {
 func New(config Config, log *slog.Logger, options ...option.ClientOption) *Client {
 	return &Client{
 		config: config, log: log, options: options,
-		policy:   gcpcall.Policy{Timeout: 2 * time.Second, Attempts: 4, RetryWait: time.Second, Budget: 13 * time.Second},
+		policy: gcpcall.Policy{
+			Timeout: 2 * time.Second, Attempts: 4, RetryWait: time.Second, Budget: 13 * time.Second,
+		},
 		byHost:   map[string]*api.Client{},
 		limiters: map[place]*rate.Limiter{},
 	}

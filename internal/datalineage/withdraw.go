@@ -59,7 +59,8 @@ func (p *publisher) stale() []processKey {
 		}
 	}
 	for _, process := range p.undeclared() {
-		if p.expects(process.place) || p.mayWrite(process.place) { // or it may never be written
+		// A process in a project that is not set up may never be written, so nothing waits for it.
+		if p.expects(process.place) || p.mayWrite(process.place) {
 			protected[process.action()] = true
 		}
 	}

@@ -45,9 +45,15 @@ type Recorder struct {
 // Record writes the invocations, oldest first, and goes on where an earlier pass stopped.
 func (p *Pass) Record(ctx context.Context, invocations []sink.Invocation, recorder Recorder) {
 	for _, stored := range invocations {
-		in := &Invocation{Invocation: stored.Invocation}
-		load := func(in *Invocation) error { return p.load(ctx, in, stored) }
-		if p.once(ctx, "loading invocation ", in, load) && p.record(ctx, in, recorder) {
+		if p.halt == nil && p.Job.ShouldStop() {
+			p.halt = sink.ErrStopped
+		}
+		if p.halt != nil {
+			break
+		}
+		if in, err := p.load(ctx, stored); err != nil {
+			p.failures = append(p.failures, fmt.Errorf("loading the compilation of invocation %s: %w", in.ID, err))
+		} else if p.record(ctx, in, recorder) {
 			p.result.Recorded = append(p.result.Recorded, in.ID)
 			if !in.Replayed {
 				p.checkpoint.Recorded = in.End
@@ -61,18 +67,13 @@ func (p *Pass) Record(ctx context.Context, invocations []sink.Invocation, record
 	}
 }
 
-// once is [Each] for one invocation. A nil do is finished.
-func (p *Pass) once(ctx context.Context, step string, in *Invocation, do func(*Invocation) error) bool {
-	return do == nil || Each(ctx, p, step+in.ID, []*Invocation{in}, do)
-}
-
-func (p *Pass) load(ctx context.Context, in *Invocation, stored sink.Invocation) error {
-	in.RunID = UUID(p.Job.Environment.String(), in.ID)
+func (p *Pass) load(ctx context.Context, stored sink.Invocation) (*Invocation, error) {
+	in := &Invocation{Invocation: stored.Invocation, RunID: UUID(p.Job.Environment.String(), stored.ID)}
 	in.Start, in.End = span(in.Start, in.End, p.Job.Now)
 	in.Replayed = !in.End.After(p.checkpoint.Recorded)
 	switch release, err := stored.Release(ctx); {
 	case err != nil:
-		return fmt.Errorf("loading the compilation of invocation %s: %w", in.ID, err)
+		return in, err
 	case release == nil:
 		p.Gap(lineage.Gap{
 			Reason: lineage.NoCompilationResult, Subject: in.CompilationID,
@@ -83,13 +84,16 @@ func (p *Pass) load(ctx context.Context, in *Invocation, stored sink.Invocation)
 	default:
 		in.Tasks = NewTasks(release)
 	}
-	return nil
+	return in, nil
 }
 
 func (p *Pass) record(ctx context.Context, in *Invocation, recorder Recorder) bool {
-	const step, started = "recording invocation ", 0 // the bit before those of the runs
-	done := p.checkpoint.Partial[in.ID]
-	if !done.has(started) && !p.once(ctx, step, in, recorder.Start) {
+	const started = 0 // the bit before those of the runs
+	step, done := "recording invocation "+in.ID, p.checkpoint.Partial[in.ID]
+	once := func(write func(*Invocation) error) bool {
+		return write == nil || Each(ctx, p, step, []*Invocation{in}, write)
+	}
+	if !done.has(started) && !once(recorder.Start) {
 		return false
 	}
 	done.add(started)
@@ -97,7 +101,7 @@ func (p *Pass) record(ctx context.Context, in *Invocation, recorder Recorder) bo
 	own, further := p.runs(in)
 	isDone := func(r *Run) bool { return done.has(r.step) }
 	waves := [][]*Run{slices.DeleteFunc(own, isDone), slices.DeleteFunc(further, isDone)}
-	return EachWave(ctx, p, step+in.ID, waves, func(r *Run) error {
+	return EachWave(ctx, p, step, waves, func(r *Run) error {
 		err := recorder.Run(in, r)
 		if finished(err) {
 			p.mu.Lock()
@@ -105,7 +109,7 @@ func (p *Pass) record(ctx context.Context, in *Invocation, recorder Recorder) bo
 			done.add(r.step)
 		}
 		return err
-	}) && p.once(ctx, step, in, recorder.End)
+	}) && once(recorder.End)
 }
 
 // runs returns those of the actions that ran in BigQuery, in the order in which they

@@ -58,11 +58,12 @@ func expectEdges(t *testing.T, catalog *openlineagetest.Server, releases ...*sin
 	t.Helper()
 	wantTables, wantColumns := edgesOf(releases...)
 	tables, columns := catalog.Edges()
-	sameSet(t, wantTables, slices.DeleteFunc(tables, func(edge string) bool { return strings.Contains(edge, "assert") }))
+	ofAssertion := func(edge string) bool { return strings.Contains(edge, "assert") }
+	sameSet(t, wantTables, slices.DeleteFunc(tables, ofAssertion))
 	sameSet(t, wantColumns, slices.DeleteFunc(columns, func(edge string) bool {
 		from, to, _ := strings.Cut(edge, " > ")
 		table, column, _ := strings.Cut(from, ":")
-		return schema.IsPseudoColumn(column) || strings.HasPrefix(to, table+":") || strings.Contains(to, "assert")
+		return schema.IsPseudoColumn(column) || strings.HasPrefix(to, table+":") || ofAssertion(to)
 	}))
 }
 
@@ -261,7 +262,8 @@ func TestWhatAKilledPassSentIsWithdrawn(t *testing.T) {
 func TestHeldDeletionsKeepEveryEdge(t *testing.T) {
 	for name, after := range map[string]*emittest.Project{"confirmed": changedShop(), "rolled back": emittest.Shop()} {
 		t.Run(name, func(t *testing.T) {
-			eachCatalog(t, emittest.Shop(), func(t *testing.T, catalog *openlineagetest.Server, env *emittest.Environment) {
+			shop := emittest.Shop()
+			eachCatalog(t, shop, func(t *testing.T, catalog *openlineagetest.Server, env *emittest.Environment) {
 				first := env.Live
 				env.Live, env.HoldDeletions = changedShop().Release(), true
 				env.Invoke(env.Live, dataform.Succeeded)
@@ -336,7 +338,8 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 		t.Run(catalog.Catalog, func(t *testing.T) {
 			env, refused := connect(t, catalog, emittest.Shop().Release()), 0
 			for _, line := range lines(t, "testdata/events-v1.jsonl") {
-				request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, catalog.Path, strings.NewReader(line))
+				body := strings.NewReader(line)
+				request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, catalog.Path, body)
 				request.Header.Set("Content-Type", "application/json")
 				reply := httptest.NewRecorder()
 				if catalog.ServeHTTP(reply, request); reply.Code >= http.StatusBadRequest {
@@ -344,7 +347,8 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 				}
 			}
 			_, columns := catalog.Edges()
-			if want := map[string]int{dataHub.name: 19, openMetadata.name: 9}[catalog.Catalog]; refused != want || len(columns) > 0 {
+			wantRefused := map[string]int{dataHub.name: 19, openMetadata.name: 9}
+			if refused != wantRefused[catalog.Catalog] || len(columns) > 0 {
 				t.Errorf("of the old events it refused %d, and drew %v", refused, columns)
 			}
 
@@ -357,7 +361,8 @@ func TestUpgradeFromFormatVersion1(t *testing.T) {
 				jobs = append(jobs, string(change.Verb)+" "+strings.TrimPrefix(change.Name, "p.eu.repo.prod.p.d."))
 			}
 			sameSet(t, []string{
-				"update creates", "update graph", "update incremental", "update preparation", "update table", "update view",
+				"update creates", "update graph", "update incremental", "update preparation", "update table",
+				"update view",
 				"update logs.writes.p.d.order_log", "update logs.writes.p.d.user_log", "update table.writes.p.d.audit",
 			}, jobs)
 			expectEdges(t, catalog, env.Live)
@@ -381,7 +386,8 @@ func TestASourcesSchemaIsSentOnce(t *testing.T) {
 	env.Invoke(env.Live, dataform.Succeeded)
 	env.Publish(t)
 	expectEdges(t, catalog, env.Live)
-	if requests, bytes := catalog.TakeTraffic(); bytes > 500*40+requests*2500 || len(catalog.Table("p.d.t0").Columns) != 500 {
+	requests, bytes := catalog.TakeTraffic()
+	if bytes > 500*40+requests*2500 || len(catalog.Table("p.d.t0").Columns) != 500 {
 		t.Errorf("%d bytes in %d requests", bytes, requests)
 	}
 

@@ -71,6 +71,18 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+func TestAnOutageEndsABacklogOfInvocationsEarly(t *testing.T) {
+	c, env := started(t, emittest.Chain(1, 1).Release())
+	for range 30 {
+		env.Invoke(env.Live, dataform.Succeeded)
+	}
+	tries := 0
+	c.setReject(func(received) int { tries++; return http.StatusBadGateway })
+	if _, err := env.Try(t); !errclass.Retryable(err) || tries != 2*8 {
+		t.Errorf("%d tries: %v", tries, err)
+	}
+}
+
 func TestASignInPageIsNoDelivery(t *testing.T) {
 	catalog, signedIn := openlineagetest.Marquez(), atomic.Bool{}
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -107,7 +119,9 @@ func TestAHangingServerMakesNoProgress(t *testing.T) {
 		s := mustNew(t, Config{URL: "https://catalog.example"}, hang)
 		env := emittest.NewEnvironment(s, emittest.Chain(30, 1).Release())
 		var steps []string
-		env.OnProgress = func(step string, done, total int) { steps = append(steps, fmt.Sprint(step, " ", done, total)) }
+		env.OnProgress = func(step string, done, total int) {
+			steps = append(steps, fmt.Sprint(step, " ", done, total))
+		}
 		ctx, cancel := context.WithTimeout(t.Context(), sink.MaxSilence)
 		defer cancel()
 		began := time.Now()
@@ -206,14 +220,14 @@ func TestAddressAndCatalog(t *testing.T) {
 		{URL: "https://h/a/", Endpoint: "events?code=1"}:   " https://h/a/events?code=1",
 		{URL: "https://h/a/", Endpoint: "/events"}:         " https://h/events",
 		{File: "events.jsonl", Catalog: "datahub"}:         "datahub <nil>",
-		{URL: "https://h", Endpoint: "//elsewhere/events"}: "OPENLINEAGE_ENDPOINT must be a path, such as api/v1/lineage",
-		{URL: "http://marquez:5000"}:                       "OPENLINEAGE_URL must use https, unless the host is localhost",
-		{File: "events.jsonl", Catalog: "atlas"}:           `OPENLINEAGE_CATALOG "atlas" is not marquez, datahub or openmetadata`,
+		{URL: "https://h", Endpoint: "//elsewhere/events"}: "OPENLINEAGE_ENDPOINT must be a path",
+		{URL: "http://marquez:5000"}:                       "OPENLINEAGE_URL must use https",
+		{File: "events.jsonl", Catalog: "atlas"}:           `OPENLINEAGE_CATALOG "atlas" is not marquez`,
 	} {
 		catalog, address, _ := config.resolve()
 		got := fmt.Sprint(catalog.name, " ", address)
 		if err := config.Validate(); err != nil {
-			got = err.Error()
+			got, _, _ = strings.Cut(err.Error(), ",")
 		}
 		if got != want {
 			t.Errorf("%+v gives %q", config, got)

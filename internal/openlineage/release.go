@@ -89,9 +89,10 @@ func (p *publisher) declarationOf(t *emit.Task) *declaration {
 	pending, hasPending := p.Get(jobKey(t.Action.ID, d.name+pendingSuffix))
 	switch {
 	case sent.digest == d.digest:
-		d.due = hasPending                                  // which has replaced the table's schema
 		p.setJob(key, sent.updated(t, d.digest, p.Job.Now)) // the SQL may have changed, to no effect
-	case !known || !p.mustKeep(sent, t):
+		// A pending version has replaced the table's schema, which this one puts back.
+		d.due = hasPending
+	case !known || !p.mustKeep(sent, t): // it may replace what the catalog has
 	case sent.sql == shortDigest(t.SQLDigest()) && (t.Action.Incomplete || sent.digest == ""):
 		return nil // nothing is known to be new
 	case !p.catalog.edgesOnly:
@@ -115,7 +116,8 @@ func (p *publisher) assignSources(all []*declaration, providers map[string]*decl
 				}
 				assigned[name] = true
 				sent, _ := p.Get(sourcePrefix + name)
-				if table := p.Live.Table(name); table != nil && !table.Unreadable && sent.Digest != p.tableDigest(table) {
+				table := p.Live.Table(name)
+				if table != nil && !table.Unreadable && sent.Digest != p.tableDigest(table) {
 					d.sources, d.due, providers[name] = append(d.sources, table), true, d
 				}
 			}

@@ -20,7 +20,8 @@ func TestReleaseGivesAJobForEachOutput(t *testing.T) {
 	outcome := env.Publish(t)
 	events := c.expect(t,
 		"release table: users > table", "release table.writes.audit: orders > audit", "release view: table > view",
-		"release incremental: orders > incremental", "release creates: orders > creates", "release graph: users > graph",
+		"release incremental: orders > incremental", "release creates: orders > creates",
+		"release graph: users > graph",
 		"release logs.writes.user_log: users > user_log", "release logs.writes.order_log: orders > order_log",
 		"release preparation: orders > preparation")
 	if len(outcome.Changes) != len(events) {
