@@ -3,12 +3,16 @@ package simulation
 import (
 	"context"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/state"
@@ -27,12 +31,14 @@ type process struct {
 	kill     context.CancelFunc
 
 	mu sync.Mutex
-	// The fate strikes when countdown reaches zero, before the request is sent or after it took effect.
+	// The end comes when countdown reaches zero, before the request is sent or after it took effect.
 	countdown     int
 	freeze, after bool
 	dead          bool
 	thaw          time.Time
 }
+
+type processKey struct{}
 
 func (w *world) start() *process {
 	p := &process{Objects: w.objects, world: w, countdown: -1}
@@ -47,11 +53,11 @@ func (w *world) start() *process {
 
 func (p *process) run(call function, e event.Event) error {
 	var ctx context.Context
-	ctx, p.kill = context.WithCancel(context.Background())
+	ctx, p.kill = context.WithCancel(context.WithValue(context.Background(), processKey{}, p))
 	defer p.kill()
-	options := p.world.options(p, p)
+	options := p.world.options(p, p.world.sinks(p.world.sink, p))
 	p.queue, p.reporter, options.Queue, options.Reporter = options.Queue, options.Reporter, p, p
-	p.world.sabotage(&options)
+	p.world.alter(&options)
 	err := call(handlers.New(p.world.config, options), ctx, e)
 	return errors.Join(err, ctx.Err()) // a dead process acknowledges nothing
 }
@@ -59,12 +65,12 @@ func (p *process) run(call function, e event.Event) error {
 func (p *process) request(ctx context.Context, send func() error) error {
 	p.mu.Lock()
 	p.countdown--
-	fateful := p.countdown == 0
+	isLast := p.countdown == 0
 	p.mu.Unlock()
-	if err := errors.Join(p.suffer(fateful && !p.after), ctx.Err()); err != nil {
+	if err := errors.Join(p.suffer(isLast && !p.after), ctx.Err()); err != nil {
 		return err
 	}
-	return errors.Join(send(), p.suffer(fateful && p.after))
+	return errors.Join(send(), p.suffer(isLast && p.after))
 }
 
 func (p *process) suffer(now bool) error {
@@ -72,11 +78,11 @@ func (p *process) suffer(now bool) error {
 	switch {
 	case now && p.freeze:
 		p.thaw = time.Now().Add(state.LeaseTerm + 30*time.Second)
-		p.world.count("frozen runs")
+		p.world.roll(func(weather, *rand.Rand) { p.world.strike(wholeRun, "frozen runs") })
 	case now:
 		p.dead = true
 		p.kill()
-		p.world.count("killed runs")
+		p.world.roll(func(weather, *rand.Rand) { p.world.strike(wholeRun, "killed runs") })
 	}
 	dead, thaw := p.dead, p.thaw
 	p.mu.Unlock()
@@ -87,15 +93,46 @@ func (p *process) suffer(now bool) error {
 	return nil
 }
 
-func (p *process) RoundTrip(r *http.Request) (reply *http.Response, err error) {
-	err = p.request(r.Context(), func() error {
-		reply, err = p.world.blindata.RoundTrip(r) //nolint:bodyclose // the client closes it
+// callSink is a request to a sink's service, in the world's weather. It returns the status that refuses it, if any.
+func (p *process) callSink(ctx context.Context, service string, send func() error) (refusal int, _ error) {
+	latency, refusal, lostReply := p.world.requestFault(service)
+	return refusal, p.request(ctx, func() error {
+		if err := p.world.delay(ctx, service, latency); err != nil || refusal != 0 {
+			return err
+		}
+		if err := send(); err != nil || !lostReply {
+			return err
+		}
+		return io.ErrUnexpectedEOF
+	})
+}
+
+func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
+	var reply *http.Response
+	refusal, err := p.callSink(r.Context(), strings.TrimSuffix(r.URL.Host, standInHost), func() (err error) {
+		reply, err = p.world.RoundTrip(r) //nolint:bodyclose // the client closes it
 		return err
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case refusal != 0:
+		return &http.Response{StatusCode: refusal, Header: http.Header{}, Body: http.NoBody, Request: r}, nil
 	}
 	return reply, nil
+}
+
+func (p *process) callDataplex(ctx context.Context, send func() error) error {
+	refusal, err := p.callSink(ctx, toDataplex, send)
+	switch _, isReply := status.FromError(err); {
+	case ctx.Err() != nil:
+		return status.FromContextError(ctx.Err()).Err()
+	case !isReply:
+		return status.Error(codes.Unavailable, err.Error())
+	case refusal != 0:
+		return status.Error(grpcCodes[refusal], "injected fault")
+	}
+	return err
 }
 
 func (p *process) Put(ctx context.Context, name string, data []byte) error {

@@ -46,12 +46,16 @@ func declarations() *dataform.Graph {
 
 // randomGraph returns a small project. Its models are in the environment's own dataset, and come,
 // go and change. One view may be in every environment, so that they share its table flow.
-func randomGraph(dice *rand.Rand, env dataform.Environment) *dataform.Graph {
+// The extra views never change.
+func randomGraph(dice *rand.Rand, env dataform.Environment, extraViews int) *dataform.Graph {
 	graph := declarations()
 	add := func(action *dataform.Action) { graph.Actions = append(graph.Actions, action) }
 	base := target(env.Name, "base")
 	add(model(dataform.Table, base, "id, name", pick(dice, sources...)))
 	add(model(dataform.Assertion, target(env.Name, "base_has_ids"), "id", base))
+	for i := range extraViews {
+		add(model(dataform.View, target(env.Name, fmt.Sprint("v", i)), "id", base))
+	}
 	if dice.IntN(4) > 0 {
 		add(model(dataform.View, target("shared", "people"), "id", pick(dice, sources...)))
 	}
@@ -69,6 +73,16 @@ func randomGraph(dice *rand.Rand, env dataform.Environment) *dataform.Graph {
 		add(&dataform.Action{Kind: dataform.Operations, Target: load, CanonicalTarget: load, Queries: []string{
 			fmt.Sprintf("BEGIN INSERT INTO `%s` (id) SELECT id FROM `%s`; END", base, pick(dice, sources...)),
 		}})
+	}
+	return graph
+}
+
+// wrongGraph returns a compilation with no actions, or one of a different project.
+func wrongGraph(dice *rand.Rand) *dataform.Graph {
+	graph := &dataform.Graph{DefaultProject: project, DefaultLocation: "EU"}
+	if dice.IntN(2) == 0 {
+		stray := model(dataform.View, target("elsewhere", "stray"), "id", sources[0])
+		stray.Dependencies, graph.Actions = nil, []*dataform.Action{stray}
 	}
 	return graph
 }

@@ -32,6 +32,7 @@ func TestEveryEnvironmentOfATickReports(t *testing.T) {
 			}
 			return do()
 		}}
+		w.alter = func(o *handlers.Options) { o.Sinks = o.Sinks[:1] }
 		w.sink.Capabilities.ColumnLineage = false // each would list the buckets of all
 		for i := range repositories * releases {
 			env := dataform.Environment{Repository: repo, Name: fmt.Sprint("release", i%releases)}
@@ -92,6 +93,7 @@ func TestALargeProjectConvergesAcrossContinuations(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, 1, blindatatest.Options{})
 		w.createSources()
+		w.alter = func(o *handlers.Options) { o.Sinks = o.Sinks[:1] }
 		w.config.Deadline = max(5*time.Second, time.Duration(*actions)*12*time.Millisecond)
 		env, graph := environments[0], largeGraph(*actions)
 		w.setWeather(weather{latency: latency})

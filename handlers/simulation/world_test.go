@@ -1,4 +1,4 @@
-// Package simulation runs the real handlers, Google's clients and the Blindata sink
+// Package simulation runs the real handlers, Google's clients and all the sinks
 // against the stand-ins, among faults.
 //
 // Everything talks over in-memory connections on the fake clock of testing/synctest,
@@ -12,21 +12,19 @@ import (
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
-	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/cloudevents/sdk-go/v2/event"
-	"google.golang.org/grpc/codes"
 
 	"github.com/dflineage/dflineage/blindata"
 	"github.com/dflineage/dflineage/blindata/blindatatest"
 	"github.com/dflineage/dflineage/handlers"
 	"github.com/dflineage/dflineage/internal/gcp"
 	"github.com/dflineage/dflineage/internal/gcp/gcptest"
-	"github.com/dflineage/dflineage/internal/httpclient"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
@@ -40,47 +38,36 @@ const (
 
 var repo = dataform.Repository{Project: project, Location: "europe-west1", Name: "warehouse"}
 
-// weather is the odds of each fault. The zero value is calm.
-type weather struct {
-	// Of a request: to be refused with a 429 or 5xx, or to lose its reply.
-	refusal, lostReply float64
-	// Of a function call: to be killed at some request, or frozen there until its lease has expired.
-	kill, freeze float64
-	// Of a message: to be delivered twice. Each delivery is late by up to lateness.
-	duplicate float64
-	lateness  time.Duration
-	// A request takes latency, and up to jitter more.
-	latency, jitter time.Duration
-	// strict refuses a second write to an object within a second, as Cloud Storage may.
-	strict bool
-}
-
 // world is a deployment, with Pub/Sub's push delivery played by goroutines.
 type world struct {
-	t        *testing.T
-	google   *gcptest.Server
-	clients  *gcp.Clients
-	blindata *blindatatest.Server
-	objects  state.Objects
-	config   handlers.Config
-	sink     blindata.Config
-	// sabotage may take a safeguard out of each process.
-	sabotage func(*handlers.Options)
+	t       *testing.T
+	google  *gcptest.Server
+	clients *gcp.Clients
+	*catalogs
+	objects state.Objects
+	config  handlers.Config
+	sink    blindata.Config
+	// alter may change what each process works with.
+	alter func(*handlers.Options)
 
 	deliveries sync.WaitGroup
 	mu         sync.Mutex
 	dice       *rand.Rand
 	weather    weather
-	strikes    map[string]int
-	written    map[string]time.Time
+	strikes    []strike
+	counts     map[string]int // of each kind of fault
+	hangsUntil map[string]time.Time
+	// unexplained holds an error for each failed report that no fault accounts for.
+	unexplained error
+	written     map[string]time.Time
 }
 
 func newWorld(t *testing.T, seed uint64, options blindatatest.Options) *world {
 	time.Sleep(time.Until(time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)))
 	w := &world{
 		t: t, google: gcptest.NewInMemory(t), config: handlers.DefaultConfig(), sink: blindata.DefaultConfig(),
-		sabotage: func(*handlers.Options) {}, dice: rand.New(rand.NewPCG(seed, 1)),
-		strikes: map[string]int{}, written: map[string]time.Time{},
+		alter: func(*handlers.Options) {}, dice: rand.New(rand.NewPCG(seed, 1)),
+		counts: map[string]int{}, hangsUntil: map[string]time.Time{}, written: map[string]time.Time{},
 	}
 	w.clients = w.google.Clients(func(c *gcp.Config) {
 		defaults := gcp.DefaultConfig()
@@ -91,13 +78,12 @@ func newWorld(t *testing.T, seed uint64, options blindatatest.Options) *world {
 	w.objects, err = w.clients.Storage.Bucket(gcptest.Bucket)
 	must(t, err)
 	w.google.SetHook(w.googleFault)
-	options.Fault = w.blindataFault
-	w.blindata = blindatatest.New(options)
+	w.catalogs = w.newCatalogs(options)
 
 	w.config.Projects, w.config.Locations = []string{project}, []string{repo.Location}
-	w.config.FullPassInterval = 0 // it would hide what a run left wrong
-	w.config.DeletionHold = 4 * time.Minute
-	w.sink.URL, w.sink.Tenant = "https://blindata.invalid", blindatatest.Tenant
+	w.config.FullPassInterval = 0               // it would hide what a run left wrong
+	w.config.FirstLookback = 7 * 24 * time.Hour // so that a clean run sees all invocations
+	w.sink.URL, w.sink.Tenant = "https://"+toBlindata+standInHost, blindatatest.Tenant
 	w.sink.User, w.sink.APIKey = blindatatest.User, blindatatest.APIKey
 	return w
 }
@@ -115,62 +101,16 @@ func (w *world) roll(draw func(weather, *rand.Rand)) {
 	draw(w.weather, w.dice)
 }
 
-func (w *world) count(strike string) {
-	w.roll(func(weather, *rand.Rand) { w.strikes[strike]++ })
-}
-
-// requestFault returns how long a request takes, and the status that refuses it or whether its reply is lost.
-func (w *world) requestFault() (latency time.Duration, status int, lostReply bool) {
-	w.roll(func(now weather, dice *rand.Rand) {
-		latency = now.latency + time.Duration(dice.Float64()*float64(now.jitter))
-		switch draw := dice.Float64(); {
-		case draw < now.refusal:
-			status = pick(dice,
-				http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusInternalServerError)
-			w.strikes["refused requests"]++
-		case draw < now.refusal+now.lostReply:
-			lostReply = true
-			w.strikes["lost replies"]++
-		}
-	})
-	return latency, status, lostReply
-}
-
-func (w *world) googleFault(request gcptest.Request) gcptest.Fault {
-	latency, status, lostReply := w.requestFault()
-	w.roll(func(now weather, _ *rand.Rand) {
-		switch {
-		case !now.strict || request.Method != "objects.insert" || status != 0:
-		case time.Since(w.written[request.Resource]) < time.Second:
-			status = http.StatusTooManyRequests
-			w.strikes["writes too soon"]++
-		default:
-			w.written[request.Resource] = time.Now()
-		}
-	})
-	return gcptest.Fault{Latency: latency, LoseReply: lostReply, Code: map[int]codes.Code{
-		http.StatusTooManyRequests:     codes.ResourceExhausted,
-		http.StatusServiceUnavailable:  codes.Unavailable,
-		http.StatusInternalServerError: codes.Internal,
-	}[status]}
-}
-
-func (w *world) blindataFault(blindatatest.Call) blindatatest.Fault {
-	latency, status, lostReply := w.requestFault()
-	time.Sleep(latency)
-	return blindatatest.Fault{Status: status, HangUp: lostReply, Applied: lostReply}
-}
-
 // options returns what a process of the deployment works with.
-func (w *world) options(objects state.Objects, catalog http.RoundTripper) handlers.Options {
-	sink, err := blindata.New(w.sink, httpclient.Options{Transport: catalog})
-	if err != nil {
-		panic(err)
-	}
+func (w *world) options(objects state.Objects, sinks []handlers.Destination) handlers.Options {
 	return handlers.Options{
-		Source: w.clients.Dataform, Metadata: w.clients.BigQuery, State: objects,
+		Source: w.clients.Dataform, Metadata: w.clients.BigQuery, State: objects, Sinks: sinks,
 		Queue: w.clients.PubSub.Topic(gcptest.WorkTopic), Reporter: w.clients.PubSub.Topic(gcptest.ReportsTopic),
-		Sinks: []handlers.Destination{{Sink: sink}},
+		Progress: func(step string, _, _ int) {
+			if strings.Contains(step, "waiting for another environment") {
+				w.roll(func(weather, *rand.Rand) { w.counts["waits for a repository"]++ })
+			}
+		},
 	}
 }
 
@@ -217,6 +157,7 @@ func (w *world) drain() (reports []handlers.Report) {
 		var report handlers.Report
 		must(w.t, json.Unmarshal(message.Data, &report))
 		reports = append(reports, report)
+		w.unexplained = errors.Join(w.unexplained, w.explain(&report))
 	}
 	return reports
 }
@@ -226,14 +167,17 @@ var errRestless = errors.New("ticks keep finding work in calm weather")
 // settle lets the weather clear, and ticks until there is nothing to do.
 func (w *world) settle() error {
 	w.setWeather(weather{})
+	w.roll(func(weather, *rand.Rand) { clear(w.hangsUntil) })
 	var reports []handlers.Report
 	for range 6 {
 		w.drain()
 		time.Sleep(5 * time.Minute)
 		w.send(tick)
-		reports = slices.DeleteFunc(w.drain(), func(r handlers.Report) bool { return r.Outcome == handlers.Unchanged })
+		reports = slices.DeleteFunc(w.drain(), func(r handlers.Report) bool {
+			return r.Outcome == handlers.Unchanged || r.Outcome == handlers.Skipped && r.Hold != nil
+		})
 		if len(reports) == 0 {
-			return nil
+			return w.unexplained
 		}
 	}
 	text, _ := json.Marshal(reports)
