@@ -60,7 +60,10 @@ func compare(previous *lineage.Snapshot, live *sink.Release) *Diff {
 func findings(previous *lineage.Snapshot, live *sink.Release) *Findings {
 	all := lint.Check(live.Lineage)
 	sum := &Findings{ByRule: lint.CountByRule(all)}
-	if previous != nil && sum.ByRule[lint.PolicyTagLost] > 0 {
+	if sum.ByRule[lint.PolicyTagLost] == 0 || previous != nil && !previous.Checked { // an older program knew no tags
+		return sum
+	}
+	if previous != nil {
 		all = lint.Added(lint.Check(&previous.Result), all)
 	}
 	for _, finding := range all {

@@ -127,7 +127,8 @@ func TestTheSchedulerMergesAndBoundsWork(t *testing.T) {
 	}{
 		"duplicates":               {1, 0, time.Second, 2, 1},
 		"duplicates of a long run": {1, 0, time.Hour, 2, 2},
-		"small environments":       {16, 0, time.Hour, 16, 16},
+		"quick environments":       {16, 0, time.Millisecond, 16, maxStarting},
+		"slow environments":        {16, 0, time.Hour, 16, 16},
 		"large environments":       {16, maxWeight / 3, time.Second, 16, 3},
 		"huge environments":        {16, 2 * maxWeight, time.Second, 16, 2},
 	} {

@@ -15,8 +15,12 @@ import (
 
 const (
 	// maxWeight is how many bytes of graphs are worked on at once, by maxRuns runs at most.
-	maxWeight = 48 << 20
+	maxWeight = 32 << 20
 	maxRuns   = 64
+	// At most maxStarting runs are in their first startTime. Quick runs only need CPU, so they take
+	// turns, and those that wait for a slow sink let others start.
+	maxStarting = 4
+	startTime   = time.Second
 	// overtakeAfter is how long work waits for the environment's run before it starts beside it.
 	// It then finds the lease held, which is how that run learns of a newer release.
 	overtakeAfter = 5 * time.Second
@@ -25,10 +29,11 @@ const (
 // A scheduler bounds the memory of all events' runs. Equal work that has not started yet is done
 // once, which loses nothing, as a run reads afresh what is live. The zero value is ready.
 type scheduler struct {
-	once    sync.Once
-	memory  *semaphore.Weighted
-	waiting singleflight.Group
-	lanes   sync.Map // of *lanes, by environment
+	once     sync.Once
+	memory   *semaphore.Weighted
+	starting chan struct{}
+	waiting  singleflight.Group
+	lanes    sync.Map // of *lanes, by environment
 }
 
 // lanes are the two places in which an environment's work runs.
@@ -36,7 +41,7 @@ type lanes struct{ first, overtaking chan struct{} }
 
 // do calls run in its turn, unless equal work is waiting, and returns the error of whichever ran.
 func (s *scheduler) do(ctx context.Context, work handlers.Work, weight int64, run func() error) error {
-	s.once.Do(func() { s.memory = semaphore.NewWeighted(maxWeight) })
+	s.once.Do(func() { s.memory, s.starting = semaphore.NewWeighted(maxWeight), make(chan struct{}, maxStarting) })
 	weight = min(max(weight, maxWeight/maxRuns), maxWeight/2) // so that the largest can be overtaken
 	key := fmt.Sprint(work)
 	_, err, _ := s.waiting.Do(key, func() (any, error) {
@@ -46,6 +51,10 @@ func (s *scheduler) do(ctx context.Context, work handlers.Work, weight int64, ru
 		defer s.memory.Release(weight)
 		lane := s.enter(work)
 		defer func() { <-lane }()
+		s.starting <- struct{}{}
+		started := sync.OnceFunc(func() { <-s.starting })
+		defer started()
+		defer time.AfterFunc(startTime, started).Stop()
 		s.waiting.Forget(key) // whatever comes from now on may find the run too far along
 		return nil, parallel.Guard(run)
 	})
