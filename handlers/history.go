@@ -88,6 +88,9 @@ func (h *history) fetch(ctx context.Context, id string) bool {
 		return false
 	}
 	executions, err := h.run.history.Executions(ctx, h.run.env.Repository, id)
+	if h.run.outOfTime(ctx, err) {
+		return false
+	}
 	if err != nil {
 		err = fmt.Errorf("reading invocation %s: %w", id, err)
 		if !h.costsOnlyItself(err) {

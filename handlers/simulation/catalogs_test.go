@@ -22,40 +22,40 @@ import (
 
 // The services that faults strike. A sink's has the sink's name.
 const (
-	google      = "google"
-	toBlindata  = "blindata"
-	toMarquez   = "openlineage"
-	toDataplex  = "datalineage"
-	wholeRun    = "the process"
-	standInHost = ".invalid"
+	google        = "google"
+	toBlindata    = "blindata"
+	toMarquez     = "openlineage"
+	toDataLineage = "datalineage"
+	wholeRun      = "the process"
+	standInHost   = ".invalid"
 )
 
-var sinkNames = []string{toBlindata, toMarquez, toDataplex}
+var sinkNames = []string{toBlindata, toMarquez, toDataLineage}
 
 // catalogs are the stand-ins that the sinks publish to.
 type catalogs struct {
 	blindata *blindatatest.Server
 	marquez  *openlineagetest.Server
-	dataplex *datalineagetest.Server
+	links    *datalineagetest.Server
 	// dataLineage serves every process, as a connection is costly. Its requests find theirs in the context.
 	dataLineage *datalineage.Client
 }
 
 func (w *world) newCatalogs(options blindatatest.Options) *catalogs {
 	c := &catalogs{
-		blindata: blindatatest.New(options), marquez: openlineagetest.Marquez(), dataplex: datalineagetest.NewInMemory(w.t),
+		blindata: blindatatest.New(options), marquez: openlineagetest.Marquez(), links: datalineagetest.NewInMemory(w.t),
 	}
 	intercept := func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 		invoke grpc.UnaryInvoker, options ...grpc.CallOption,
 	) error {
 		send := func() error { return invoke(ctx, method, request, reply, conn, options...) }
 		if p, ok := ctx.Value(processKey{}).(*process); ok {
-			return p.callDataplex(ctx, send)
+			return p.callDataLineage(ctx, send)
 		}
 		return send()
 	}
 	c.dataLineage = datalineage.New(datalineage.Config{Enabled: new(true)}, slog.New(slog.DiscardHandler),
-		append(c.dataplex.Options(), option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(intercept)))...)
+		append(c.links.Options(), option.WithGRPCDialOption(grpc.WithChainUnaryInterceptor(intercept)))...)
 	w.t.Cleanup(func() { _ = c.dataLineage.Close() })
 	return c
 }
@@ -92,8 +92,8 @@ func (c *catalogs) edges(sink string) (edges []string) {
 	case toMarquez:
 		tables, columns := c.marquez.Edges()
 		edges = slices.Concat(tables, columns)
-	case toDataplex:
-		edges = c.dataplex.Links()
+	case toDataLineage:
+		edges = c.links.Links()
 	}
 	return edges
 }
@@ -105,5 +105,6 @@ func (c *catalogs) dump() []string {
 		return strings.HasPrefix(line, string(blindatatest.Suites)) ||
 			strings.HasPrefix(line, string(blindatatest.Checks)) && strings.Contains(line, `"enabled":false`)
 	})
-	return slices.Concat(rows, c.edges(toMarquez), c.edges(toDataplex))
+	tables, _ := c.marquez.Edges() // it never forgets an edge between columns
+	return slices.Concat(rows, tables, c.edges(toDataLineage))
 }

@@ -122,8 +122,8 @@ func (p *process) RoundTrip(r *http.Request) (*http.Response, error) {
 	return reply, nil
 }
 
-func (p *process) callDataplex(ctx context.Context, send func() error) error {
-	refusal, err := p.callSink(ctx, toDataplex, send)
+func (p *process) callDataLineage(ctx context.Context, send func() error) error {
+	refusal, err := p.callSink(ctx, toDataLineage, send)
 	switch _, isReply := status.FromError(err); {
 	case ctx.Err() != nil:
 		return status.FromContextError(ctx.Err()).Err()
