@@ -1,7 +1,6 @@
 package googlesql_test
 
 import (
-	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 )
 
@@ -56,23 +56,15 @@ func actionTexts(b testing.TB, file string) (texts []string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	type action struct {
-		Query                    string
-		Queries, PreOps, PostOps []string
-		IncrementalQuery         string
-	}
-	var graph struct{ Tables, Operations, Assertions []action }
-	if err := json.Unmarshal(data, &graph); err != nil {
+	graph, err := dataform.ParseGraph(data)
+	if err != nil {
 		b.Fatal(err)
 	}
-	for _, a := range slices.Concat(graph.Tables, graph.Operations, graph.Assertions) {
-		if a.Query != "" {
-			texts = append(texts, a.Query)
+	for _, a := range graph.Actions {
+		for _, s := range []dataform.Script{a.Script, a.Incremental} {
+			texts = append(texts, slices.Concat(s.Pre, []string{s.Query}, s.Post)...)
 		}
-		if a.IncrementalQuery != "" {
-			texts = append(texts, a.IncrementalQuery)
-		}
-		texts = append(texts, slices.Concat(a.Queries, a.PreOps, a.PostOps)...)
+		texts = append(texts, a.Queries...)
 	}
-	return texts
+	return slices.DeleteFunc(texts, func(sql string) bool { return sql == "" })
 }

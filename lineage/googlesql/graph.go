@@ -43,7 +43,8 @@ func (p *parser) parseGraphColumns() (columns []Item) {
 	p.acceptWord("ALL", "DISTINCT")
 	for more := true; more; more = p.accept(tComma) {
 		start := p.tok.pos
-		columns = append(columns, Item{Name: p.parseGraphColumn(), Span: p.span(start)})
+		name := p.parseGraphColumn()
+		columns = append(columns, Item{Span: p.span(min(start, p.lastEnd)), Name: name})
 	}
 	return columns
 }

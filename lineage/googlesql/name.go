@@ -1,6 +1,9 @@
 package googlesql
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // ident returns the name that t spells.
 func (p *parser) ident(t token) Ident {
@@ -115,10 +118,9 @@ func (p *parser) addSplit(name Ident) bool {
 // closePath ends a list of dotted parts. It regroups the parts around a colon.
 func (p *parser) closePath(mark int) Path {
 	path := p.names.close(mark)
-	for i, part := range path {
-		if strings.Contains(part.Name, ":") {
-			return regroup(path[:i], part, path[i+1:])
-		}
+	hasColon := func(part Ident) bool { return strings.Contains(part.Name, ":") }
+	if i := slices.IndexFunc(path, hasColon); i >= 0 && !slices.ContainsFunc(path[i+1:], hasColon) {
+		return regroup(path[:i], path[i], path[i+1:])
 	}
 	return path
 }
@@ -135,7 +137,7 @@ func regroup(domain Path, part Ident, rest Path) Path {
 		project = Ident{domain[0].Pos, part.End, name.String() + part.Name}
 	}
 	colon := strings.LastIndexByte(project.Name, ':')
-	endsInDataset := len(domain) == 0 || strings.Count(part.Name, ":") > 1
+	endsInDataset := strings.Count(part.Name, ":") == 1+min(len(domain), 1)
 	if !endsInDataset || colon == 0 || colon == len(project.Name)-1 {
 		return append(Path{project}, rest...)
 	}

@@ -134,3 +134,15 @@ func LineColumn(sql string, pos Pos) (line, column int) {
 	line = 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
 	return line, 1 + len([]rune(before[strings.LastIndexAny(before, "\r\n")+1:]))
 }
+
+// Compact returns SQL without its comments and line breaks, and with no space just inside brackets.
+func Compact(sql string) string {
+	var text strings.Builder
+	for last, t := (token{}), scan(sql, 0); t.kind != tEOF; last, t = t, scan(sql, t.end) {
+		if last.kind != tEOF && last.end < t.pos && closerOf(last.kind) == tEOF && !t.kind.isCloser() && t.kind != tComma {
+			text.WriteByte(' ')
+		}
+		text.WriteString(sql[t.pos:t.end])
+	}
+	return text.String()
+}
