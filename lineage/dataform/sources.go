@@ -1,6 +1,8 @@
 package dataform
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/sqlx"
@@ -11,10 +13,17 @@ import (
 func (g *Graph) AddSources(texts map[string]string) {
 	files := map[string]*sqlx.File{}
 	actionsIn := map[string]int{}
+	var includes []*sqlx.File
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if file := sqlx.NewFile(name, texts[name]); strings.HasPrefix(name, "includes/") && file.IsScript() {
+			includes = append(includes, file)
+		}
+	}
 	for _, a := range g.Actions {
 		a.File = strings.ReplaceAll(a.File, `\`, "/")
 		if files[a.File] == nil {
 			files[a.File] = sqlx.NewFile(a.File, texts[a.File])
+			files[a.File].SetIncludes(includes)
 		}
 		if a.Parent == (Target{}) {
 			actionsIn[a.File]++

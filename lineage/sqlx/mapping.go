@@ -15,21 +15,29 @@ type Mapping struct {
 	pieces template
 	// earliest and latest hold where each piece starts in the compiled text.
 	earliest, latest []int
+	isInclude        bool
 }
 
 // Map matches a statement of a block with the text that it compiled to. It is nil if they do not match.
 func (f *File) Map(block Block, statement int, compiled string) *Mapping {
+	if f.IsScript() {
+		return f.mapScript(compiled)
+	}
 	f.parse()
 	if statement >= len(f.templates[block]) {
 		return nil
 	}
-	m := matcher{source: f.text, compiled: compiled, pieces: f.templates[block][statement]}
+	return f.match(f.templates[block][statement], compiled)
+}
+
+func (f *File) match(pieces template, compiled string) *Mapping {
+	m := matcher{source: f.text, compiled: compiled, pieces: pieces}
 	m.first = len(compiled) - len(strings.TrimPrefix(compiled, byteOrderMark))
 	earliest, latest := m.earliest(), m.latest()
 	if len(earliest) == 0 || len(latest) == 0 {
 		return nil
 	}
-	return &Mapping{f, m.pieces, earliest, latest}
+	return &Mapping{file: f, pieces: pieces, earliest: earliest, latest: latest}
 }
 
 // Find returns the place that an offset in the compiled text came from, or no place if that is not
@@ -43,6 +51,9 @@ func (m *Mapping) Find(offset int) (place Place, isVerbatim bool) {
 	from, to := m.sourceOf(offset, first, m.latest), m.sourceOf(offset, last, m.earliest)
 	if place = m.file.Place(from); place.Line != m.file.Place(to).Line {
 		return Place{}, false
+	}
+	if m.isInclude {
+		place.Include = m.file.name
 	}
 	return place, from == to && m.pieces[first].kind != generated
 }

@@ -18,6 +18,7 @@ import (
 // for a file of which nothing is known.
 type File struct {
 	name, text string
+	includes   []*File
 
 	parseOnce  sync.Once
 	lineStarts []int
@@ -41,17 +42,22 @@ const (
 	PreOperations
 	PostOperations
 	unmapped // incremental_where, and a test's input
+	literals // the template literals of a .js file
 )
 
 // Place is a line and a column, both from 1. Columns count characters. The zero value is no place.
-type Place struct{ Line, Column int }
+type Place struct {
+	Line, Column int
+	// Include is the file that they count in, if that is not the one that was mapped.
+	Include string
+}
 
 const byteOrderMark = "\ufeff"
 
 // JavaScript makes the same change to the text of a template.
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// NewFile returns the file of that name. SQL is found only in a .sqlx or .sql file.
+// NewFile returns the file of that name. SQL is found only in a .sqlx, .sql or .js file.
 func NewFile(name, text string) *File { return &File{name: name, text: text} }
 
 func (f *File) parse() {
@@ -65,6 +71,8 @@ func (f *File) parse() {
 		switch path.Ext(f.name) {
 		case ".sqlx":
 			f.outline = scan(f.text)
+		case ".js":
+			f.outline = scanScript(f.text)
 		case ".sql":
 			f.templates = map[Block][]template{Body: {{{end: len(f.text)}}}}
 		}
@@ -91,7 +99,7 @@ func (f *File) Line(number int) (string, bool) {
 func (f *File) Place(offset int) Place {
 	f.parse()
 	line, _ := slices.BinarySearch(f.lineStarts, offset+1)
-	return Place{line, 1 + utf8.RuneCountInString(f.text[f.lineStarts[line-1]:offset])}
+	return Place{Line: line, Column: 1 + utf8.RuneCountInString(f.text[f.lineStarts[line-1]:offset])}
 }
 
 // InComment reports whether an offset in [File.Text] is in a comment of a .sqlx file.

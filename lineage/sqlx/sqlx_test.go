@@ -109,7 +109,8 @@ func TestConfigKey(t *testing.T) {
 		"name":                      "{0 0} false",
 		"tags":                      "{0 0} false",
 	} {
-		if got := fmt.Sprint(file.ConfigKey(strings.Fields(keys)...)); got != want {
+		place, whole := file.ConfigKey(strings.Fields(keys)...)
+		if got := fmt.Sprintf("{%d %d} %t", place.Line, place.Column, whole); got != want {
 			t.Errorf("%s: got %s, want %s", keys, got, want)
 		}
 	}

@@ -1,0 +1,35 @@
+package sqlx_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/dflineage/dflineage/lineage/sqlx"
+)
+
+func TestScriptsMapThroughTheirOneMatchingLiteral(t *testing.T) {
+	const (
+		script = "// a ` in a comment\npublish('a').query(ctx => `\nSELECT first_column,\n  ${f(`x`)} AS b,\n" +
+			"  r'\\\\d' AS \\`c\\`\nFROM ${ctx.ref('t')}`)\n" +
+			"operate('b', [`SELECT twice_over`, `SELECT twice_over`, `SELECT ${x}`])"
+		include = "module.exports = n =>\n  `SELECT from_an_include\n+ ${n}`"
+		own     = "\nSELECT first_column,\n  1 +\n 2 AS b,\n  r'\\d' AS `c`\nFROM `p.d.t`"
+	)
+	file := sqlx.NewFile("definitions/a.js", script)
+	file.SetIncludes([]*sqlx.File{sqlx.NewFile("includes/b.js", include)})
+	for _, c := range []struct {
+		compiled, at string
+		want         sqlx.Place
+	}{
+		{own, "first_column", sqlx.Place{Line: 3, Column: 8}},
+		{own, "2 AS", sqlx.Place{Line: 4, Column: 3}},
+		{own, "c`", sqlx.Place{Line: 5, Column: 15}},
+		{"SELECT from_an_include\n+ 1", "+", sqlx.Place{Line: 3, Column: 1, Include: "includes/b.js"}},
+		{"SELECT twice_over", "twice", sqlx.Place{}},
+		{"SELECT made_elsewhere", "made", sqlx.Place{}},
+	} {
+		if got, _ := file.Map(sqlx.Body, 0, c.compiled).Find(strings.Index(c.compiled, c.at)); got != c.want {
+			t.Errorf("%s is at %v, want %v", c.at, got, c.want)
+		}
+	}
+}
