@@ -32,7 +32,7 @@ type project struct {
 	// shards is every table that a wildcard could match, sorted.
 	shards []string
 	// newestShards remembers [project.newestShard] by pattern, as many actions may read one.
-	newestShards sync.Map
+	newestShards *sync.Map
 }
 
 type builtTable struct {
@@ -59,6 +59,7 @@ func newProject(graph *dataform.Graph, catalog *schema.Catalog) *project {
 		built:          make(map[string]builtTable, len(graph.Actions)),
 		evidence:       map[string]resolve.Evidence{},
 		routines:       map[string]*resolve.Routine{},
+		newestShards:   new(sync.Map),
 		storedRoutines: map[string]*resolve.Routine{},
 	}
 	for _, a := range graph.Actions {

@@ -50,7 +50,7 @@ func (s *slab[T]) make(n int) []T {
 		return make([]T, n)
 	}
 	if len(s.used)+n > cap(s.used) {
-		s.used = make([]T, 0, size)
+		s.used = make([]T, 0, min(size, max(n, 2*cap(s.used), size/32))) // a small script needs little
 	}
 	start := len(s.used)
 	s.used = s.used[:start+n]

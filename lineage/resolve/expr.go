@@ -89,6 +89,9 @@ func (r *resolver) exprs(list []googlesql.Expr, s *scope) []*value {
 
 // steering returns what the expressions decide about rows, in the given role.
 func (r *resolver) steering(role role, s *scope, list ...googlesql.Expr) *value {
+	if r.recorder != nil && (role == filters || role == joins) {
+		return r.recordConditions(role, s, list)
+	}
 	return r.gather(role, r.exprs(list, s)...)
 }
 
@@ -185,7 +188,7 @@ func (r *resolver) array(e *googlesql.Array, s *scope) *value {
 func (r *resolver) structure(e *googlesql.Struct, s *scope) *value {
 	fields := r.newRecord(len(e.Fields))
 	for _, item := range e.Fields {
-		c := column{value: r.expr(item.Value, s)}
+		c := column{value: r.noteItem(&item, r.expr(item.Value, s))}
 		if !e.Tuple {
 			c.name = nameOf(item)
 		}

@@ -35,7 +35,9 @@ func (r *resolver) finish() {
 	}
 	r.alterFlows()
 	r.out.Tables = r.finalTables()
-	r.addDigests()
+	if r.recorder == nil {
+		r.addDigests()
+	}
 	r.addNamed()
 }
 

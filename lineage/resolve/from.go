@@ -30,7 +30,7 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 		if alias.Name == "" {
 			alias.Pos = source.Start
 		}
-		array := r.unnestOperand(source.Array, left)
+		array := r.noteValue(ArraySite, alias.Name, source.Array, r.unnestOperand(source.Array, left))
 		r.checkRowwise(r.logged(source.Array), "UNNEST")
 		return r.unnest(r.checkUnnest(array, source.Array), alias, source.Offset, outer)
 	case *googlesql.Derived:
@@ -188,7 +188,7 @@ func (r *resolver) using(s, right *scope, j *googlesql.Join) {
 	columns.addExcept(s.columns, isKey)
 	columns.addExcept(right.columns, isKey)
 	s.adopt(right)
-	s.steer(r.joinCondition(j.Kind, r.node(joins, conditions...)))
+	s.steer(r.joinCondition(j.Kind, r.noteUsing(j, r.node(joins, conditions...))))
 	s.replaceColumns(columns, isKey)
 }
 

@@ -105,7 +105,8 @@ func (r *resolver) aggregate(op *googlesql.PipeAggregate, s *scope) *scope {
 			sortedBy = append(sortedBy, c.value)
 		}
 		// Grouping sets may repeat a key.
-		if at, _ := keys.find(c.name); at < 0 || keys.columns[at].value != c.value {
+		if at, _ := keys.find(c.name); at < 0 || r.unwrapped(keys.columns[at].value) != c.value {
+			c.value = r.noteItem(&key, c.value)
 			keys.add(c)
 		}
 	}

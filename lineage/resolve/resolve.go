@@ -242,6 +242,8 @@ type resolver struct {
 	named      []*value
 	reported   map[Gap]bool
 	outputDone bool
+	// recorder is set only for an [Info].
+	recorder *recorder
 	// aggregated is set by an aggregate or window call, for GROUP BY ALL.
 	aggregated bool
 	// lastQuery is the result of the last query statement, for EXECUTE IMMEDIATE … INTO.

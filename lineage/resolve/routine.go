@@ -219,11 +219,12 @@ func (r *resolver) bindParam(param *googlesql.ColumnDef, arg argument) {
 func (r *resolver) callFunction(routine *Routine, call *googlesql.Call, args []*value) *value {
 	v := r.opaque(args...)
 	if routine.Def.Expr != nil {
+		r.noteArguments(routine, call, args)
 		r.enter(routine, call.Name[0].Pos, func() {
 			for i, arg := range args {
 				r.bindParam(routine.param(call.Args[i].Name.Name, i), argument{value: arg})
 			}
-			v = r.expr(routine.Def.Expr, nil)
+			v = r.noteBody(routine, r.expr(routine.Def.Expr, nil))
 		})
 	}
 	defer r.during(r.during(nil))

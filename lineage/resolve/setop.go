@@ -33,7 +33,7 @@ func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer 
 	if last := steps[len(steps)-1]; last.Op == googlesql.Union && last.Distinct {
 		steering = append(steering, r.grouping(operatorWords(last), r.keysOfRow(row)))
 	}
-	return relation{row: row, isValue: left.isValue, rows: r.gather(rows, steering...)}
+	return relation{row: r.nameColumns(row), isValue: left.isValue, rows: r.gather(rows, steering...)}
 }
 
 // compared returns the columns that decide which rows EXCEPT or INTERSECT keeps: those that it matches, on both sides.

@@ -89,7 +89,7 @@ func (r *resolver) tableArguments(call *googlesql.Call, routine *Routine, input 
 		case isQuery && query.Kind == googlesql.ScalarSubquery && (param == nil || isTable(param.Type)):
 			arg.table = new(r.query(query.Query, s))
 		default:
-			arg.value = r.expr(item.Value, s)
+			arg.value = r.noteArgument(param, item.Value, r.expr(item.Value, s))
 		}
 		args = append(args, arg)
 	}

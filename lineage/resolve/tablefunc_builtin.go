@@ -116,7 +116,7 @@ const returnsUnknown = "the columns that %s returns are not known"
 func (c *builtinCall) generated(mayHave func(string) bool) *record {
 	name := joinPath(c.call.Name)
 	gap := c.newGap(ColumnsUnavailable, c.call.Name[0].Pos, name, returnsUnknown, name)
-	return c.openRecord(c.opaque(c.operands...), mayHave, gap)
+	return c.openRecord(c.noteValue(ColumnSite, name, c.call, c.opaque(c.operands...)), mayHave, gap)
 }
 
 func (c *builtinCall) passOn(input *record, added string) *record {
