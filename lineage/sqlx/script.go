@@ -49,7 +49,8 @@ func (f *File) matchLiterals(compiled string) (found []*Mapping) {
 				anchor = text
 			}
 		}
-		if len(anchor) >= minAnchor && strings.Contains(compiled, anchor) {
+		// One word is a part of a name, which a template for that name has too.
+		if len(anchor) >= minAnchor && strings.ContainsAny(anchor, " \n") && strings.Contains(compiled, anchor) {
 			if m := f.match(pieces, compiled); m != nil {
 				found = append(found, m)
 			}

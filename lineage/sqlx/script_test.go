@@ -11,7 +11,7 @@ func TestScriptsMapThroughTheirOneMatchingLiteral(t *testing.T) {
 	const (
 		script = "// a ` in a comment\npublish('a').query(ctx => `\nSELECT first_column,\n  ${f(`x`)} AS b,\n" +
 			"  r'\\\\d' AS \\`c\\`\nFROM ${ctx.ref('t')}`)\n" +
-			"operate('b', [`SELECT twice_over`, `SELECT twice_over`, `SELECT ${x}`])"
+			"operate('b', [`SELECT twice_over`, `SELECT twice_over`, `SELECT ${x}`, `${x}from_an_include${y}`])"
 		include = "module.exports = n =>\n  `SELECT from_an_include\n+ ${n}`"
 		own     = "\nSELECT first_column,\n  1 +\n 2 AS b,\n  r'\\d' AS `c`\nFROM `p.d.t`"
 	)
