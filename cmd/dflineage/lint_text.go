@@ -21,9 +21,10 @@ func (r *lintReport) print(w io.Writer) {
 	for i := range r.result.Actions {
 		actions[r.result.Actions[i].ID] = &r.result.Actions[i]
 	}
+	findings := foldUnusedColumns(r.Findings)
 	for _, severity := range []lint.Severity{lint.Warning, lint.Error} {
-		for i := range r.Findings {
-			if f := &r.Findings[i]; f.Severity == severity {
+		for i := range findings {
+			if f := &findings[i]; f.Severity == severity {
 				r.printFinding(w, f, actions[f.Action])
 			}
 		}
@@ -32,6 +33,27 @@ func (r *lintReport) print(w io.Writer) {
 		fmt.Fprintln(w)
 	}
 	r.printSummary(w)
+}
+
+// foldUnusedColumns leaves one finding for the unused columns of each table, as there can be hundreds.
+func foldUnusedColumns(findings []lint.Finding) []lint.Finding {
+	const lineWidth = 100
+	var folded []lint.Finding
+	firsts := map[string]int{}
+	for _, f := range findings {
+		i, again := firsts[f.Table]
+		switch {
+		case f.Rule != lint.UnusedColumn:
+			folded = append(folded, f)
+		case !again:
+			firsts[f.Table], folded = len(folded), append(folded, f)
+		case len(folded[i].Message)-strings.LastIndex(folded[i].Message, "\n")+len(f.Column) > lineWidth:
+			folded[i].Message += ",\n" + f.Column
+		default:
+			folded[i].Message += ", " + f.Column
+		}
+	}
+	return folded
 }
 
 func (r *lintReport) printFinding(w io.Writer, f *lint.Finding, action *lineage.Action) {
@@ -46,7 +68,6 @@ func (r *lintReport) printFinding(w io.Writer, f *lint.Finding, action *lineage.
 		message[0] = "in " + action.ID + ", " + message[0] // one script may make many actions
 	}
 	fmt.Fprintf(w, "%s: %s: %s [%s]\n", printable(at.String()), f.Severity, printable(message[0]), printable(string(f.Rule)))
-	// There can be hundreds of unused columns, and their lines add nothing.
 	if action != nil && f.Rule != lint.UnusedColumn {
 		printExcerpts(w, f, action)
 	}

@@ -111,13 +111,14 @@ func (p *project) mayReadUnseen(a *lineage.Action) []string {
 			tables = append(tables, gap.Subject)
 		}
 	}
-	switch {
-	case hides == lineage.HidesTables:
-		return slices.Concat(tables, a.Reads, a.Uses, a.Writes)
-	case hides == lineage.HidesColumns || a.MayNameMore:
-		return slices.Concat(tables, a.Reads, a.Uses)
-	case p.definesRoutine[a.ID]:
-		return slices.Concat(tables, a.Uses) // the tables in their bodies, for callers outside the project
+	if hides != lineage.HidesNothing || a.MayNameMore {
+		tables = append(tables, a.Reads...)
+	}
+	if hides == lineage.HidesTables {
+		tables = append(tables, a.Writes...)
+	}
+	if hides == lineage.HidesTables || p.definesRoutine[a.ID] { // its callers may be outside the project
+		tables = append(tables, a.Uses...)
 	}
 	return tables
 }

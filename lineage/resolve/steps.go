@@ -160,7 +160,7 @@ func (r *resolver) scan(t *storedTable, path googlesql.Path) *value {
 
 // grouping is the step that leaves one row for each value of the keys, or with none a single row.
 func (r *resolver) grouping(span googlesql.Span, keys []*value) *value {
-	set := r.node(computed, keys...)
+	set := r.use(r.node(computed, keys...))
 	set.op = r.operation(listLabel, unordered)
 	return r.step(groupLabel.Flag(len(keys) > 0), span, set)
 }
