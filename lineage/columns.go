@@ -77,14 +77,15 @@ func (p *project) storedAnnotations(t *Table) map[string]annotation {
 	return annotations
 }
 
-// isReplaced reports whether each run makes a table anew, which takes the policy tags off its columns.
+// isReplaced reports whether each run makes a table anew, which takes the policy
+// tags off its columns. preserveGovernanceControls keeps only other kinds of tag.
 func (p *project) isReplaced(name string) bool {
 	built := p.built[name]
 	switch {
 	case built.Table == nil || built.OnlyAltered || built.by.Disabled:
 		return false
 	case built.by.ID == name && built.by.Kind.IsRelation():
-		return built.by.Kind == dataform.Table && !built.by.Source.PreservesGovernance
+		return built.by.Kind == dataform.Table
 	}
 	// CREATE TABLE IF NOT EXISTS leaves the stored columns, with their tags.
 	for _, f := range schema.Walk(built.Fields) {

@@ -83,7 +83,7 @@ func (s *schemaSource) fetchNeeded(ctx context.Context, graph *dataform.Graph) e
 	isReplaced := map[string]bool{}
 	for _, a := range graph.Actions {
 		isQuery := a.Kind.IsRelation() && a.Kind != dataform.IncrementalTable || a.Kind == dataform.Assertion
-		isReplaced[a.Target.String()] = isQuery && !a.Disabled && !a.PreservesGovernance
+		isReplaced[a.Target.String()] = isQuery && !a.Disabled
 	}
 	for {
 		result := lineage.Analyze(graph, s.catalog)

@@ -71,13 +71,12 @@ type compiledAction struct {
 	OnSchemaChange     any      `json:"onSchemaChange"`      // a name or a number
 	Strategy           any      `json:"incrementalStrategy"` // a name or a number
 	BigQuery           struct {
-		PartitionBy                string   `json:"partitionBy"`
-		ClusterBy                  []string `json:"clusterBy"`
-		UpdatePartitionFilter      string   `json:"updatePartitionFilter"`
-		IncrementalPredicates      []string `json:"incrementalPredicates"`
-		RequirePartitionFilter     bool     `json:"requirePartitionFilter"`
-		PartitionExpirationDays    int      `json:"partitionExpirationDays"`
-		PreserveGovernanceControls bool     `json:"preserveGovernanceControls"`
+		PartitionBy             string   `json:"partitionBy"`
+		ClusterBy               []string `json:"clusterBy"`
+		UpdatePartitionFilter   string   `json:"updatePartitionFilter"`
+		IncrementalPredicates   []string `json:"incrementalPredicates"`
+		RequirePartitionFilter  bool     `json:"requirePartitionFilter"`
+		PartitionExpirationDays int      `json:"partitionExpirationDays"`
 	} `json:"bigquery"`
 
 	Queries      []string `json:"queries"`      // operations
@@ -203,7 +202,6 @@ func (c *compiledAction) copyTableOptions(a *Action) {
 	}
 	a.RequirePartitionFilter = options.RequirePartitionFilter
 	a.PartitionExpirationDays = options.PartitionExpirationDays
-	a.PreservesGovernance = options.PreserveGovernanceControls
 }
 
 // schemaChangeMode is IGNORE where the graph has none, as core 2 knows no other.

@@ -72,8 +72,6 @@ type Action struct {
 	Protected bool
 	// InsertOverwrite marks an incremental table whose runs replace whole partitions.
 	InsertOverwrite bool
-	// PreservesGovernance marks a table that keeps its columns' policies when a run replaces it.
-	PreservesGovernance bool
 	// RequirePartitionFilter makes BigQuery refuse a query that does not filter the table's partitions.
 	RequirePartitionFilter bool
 	// PartitionExpirationDays is 0 where partitions never expire.

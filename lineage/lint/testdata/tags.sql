@@ -138,7 +138,7 @@ SELECT email FROM p.d.people
 CREATE TABLE IF NOT EXISTS p.d.made_once AS SELECT email FROM p.d.people
 -- operation remade {"hasOutput": true}
 CREATE OR REPLACE TABLE p.d.remade AS SELECT email FROM p.d.people
--- finding POLICY_TAG_LOST replaced:email, remade:email
+-- finding POLICY_TAG_LOST replaced:email, preserved:email, remade:email
 
 -- case Assertions and disabled actions store nothing
 -- table people: email STRING
