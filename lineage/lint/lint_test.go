@@ -14,6 +14,7 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/lineagetest"
 	"github.com/dflineage/dflineage/lineage/lint"
+	"github.com/dflineage/dflineage/lineage/resolve"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
@@ -148,18 +149,14 @@ func TestAddedIgnoresLinesButNotASecondFault(t *testing.T) {
 	equal(t, "another", lint.Added(before, check("SELECT y FROM d.t"))[0].Subject, "y")
 }
 
-func TestEveryRuleIsDocumented(t *testing.T) {
-	var docs []byte
-	for _, page := range []string{"lint.md", "lint-errors.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		docs = append(docs, text...)
+func TestEveryRuleOfThisPackageIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/lint.md")
+	if err != nil {
+		t.Fatal(err)
 	}
 	for rule := range lint.Rules {
-		if !bytes.Contains(docs, []byte(rule)) {
-			t.Errorf("no page has %s", rule)
+		if resolve.Summaries[resolve.Code(rule)] == "" && !bytes.Contains(page, []byte("`"+rule+"`")) {
+			t.Errorf("the page lacks %s", rule)
 		}
 	}
 }

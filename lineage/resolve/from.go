@@ -120,7 +120,7 @@ func (r *resolver) hasField(v *value, name string) bool {
 func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *scope) *scope {
 	defer r.during(r.during(r.operation(unnestLabel, perRow)))
 	settle(array)
-	s := r.open(relation{row: r.element(array, nil), isValue: true}, alias, outer)
+	s := r.open(relation{row: r.element(r.use(array), nil), isValue: true}, alias, outer)
 	// What filtered the array decides the rows, even if no element is used.
 	elements := r.step(unnestLabel, googlesql.Span{}, r.presence(array), array)
 	elements.op.traits = onlyHidden
