@@ -98,6 +98,12 @@ func (r *Report) Attributes() map[string]string {
 	if r.Hold != nil {
 		attributes["deletionsHeld"] = "true"
 	}
+	if r.Diff != nil {
+		attributes["impact"] = string(r.Diff.Level)
+		if r.Diff.FullRefresh != nil {
+			attributes["fullRefresh"] = "true"
+		}
+	}
 	if r.Findings != nil && r.Findings.NewLostTags > 0 {
 		attributes["newLostTags"] = "true"
 	}

@@ -253,6 +253,9 @@ func (r *Report) log(ctx context.Context, log *slog.Logger) {
 	case r.Outcome == Skipped || r.Incomplete || r.Hold != nil:
 		level = slog.LevelWarn
 	}
+	if r.Diff != nil {
+		attrs = append(attrs, slog.String("impact", string(r.Diff.Level)))
+	}
 	if r.Hold != nil {
 		attrs = append(attrs, slog.Bool("deletionsHeld", true))
 	}

@@ -72,6 +72,8 @@ func newWorld(t *testing.T, seed uint64, options blindatatest.Options) *world {
 	w.clients = w.google.Clients(func(c *gcp.Config) {
 		defaults := gcp.DefaultConfig()
 		defaults.Topics, defaults.Endpoints = c.Topics, c.Endpoints
+		// Deployed, each process has a quota of its own. Here they all share these clients.
+		defaults.CompilationQuota, defaults.InvocationQuota = c.CompilationQuota, c.InvocationQuota
 		*c = defaults
 	})
 	var err error

@@ -27,13 +27,25 @@ func RestoreSchemas(catalog *schema.Catalog, previous *lineage.Snapshot, result 
 		hadSchema := !table.Partial && len(table.Columns) > 0 && (wasStored || !wasBuilt[table.Name])
 		if hadSchema && needsSchema[table.Name] && !hasFields(catalog.Tables[table.Name]) {
 			catalog.Tables[table.Name] = &schema.Table{
-				Type: table.Type, Location: table.Location, Description: table.Description, Fields: table.Columns,
-				Unreadable: true,
+				Type: table.Type, Location: table.Location, Description: table.Description,
+				Fields: withoutInherited(table.Columns), Unreadable: true,
 			}
 			restored++
 		}
 	}
 	return restored
+}
+
+// withoutInherited leaves out the descriptions that analysis took from other tables, and will again.
+func withoutInherited(fields []schema.Field) []schema.Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		if fields[i].DescriptionFrom != "" {
+			fields[i].Description, fields[i].DescriptionFrom = "", ""
+		}
+		fields[i].Fields = withoutInherited(fields[i].Fields)
+	}
+	return fields
 }
 
 // storedTables returns the sorted names of the built tables that the catalog has a schema for.

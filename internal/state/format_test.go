@@ -9,6 +9,7 @@ import (
 
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage/dataform"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // The file is never regenerated: it stands for what users have stored.
@@ -34,6 +35,22 @@ func TestFormatVersion1OpensWhole(t *testing.T) {
 	var want, got any
 	check(json.Unmarshal(stored, &want))
 	check(json.Unmarshal(again, &got))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-stored +read):\n%s", diff)
+	}
+}
+
+func TestSchemasOfFormatVersion1Open(t *testing.T) {
+	stored, err := os.ReadFile("testdata/schemas-v1.json")
+	must(t, err)
+	folder := state.NewFolder(t.TempDir())
+	must(t, folder.Put(t.Context(), state.Path(prod, "schemas.json"), stored))
+	var got map[string]*schema.Table
+	must(t, state.New(folder).Load(t.Context(), prod, "schemas.json", &got))
+	want := map[string]*schema.Table{"acme.raw.gone": nil, "acme.raw.users": {
+		Type: "TABLE", Location: "EU", Description: "People",
+		Fields: []schema.Field{{Name: "id", Type: "INT64", Mode: "REQUIRED"}},
+	}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-stored +read):\n%s", diff)
 	}
