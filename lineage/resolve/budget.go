@@ -9,7 +9,7 @@ import (
 // A few lines of SQL can describe exponentially many columns or calls. Each
 // script therefore has a budget, in units of about ten bytes or ten nanoseconds.
 const (
-	maxWork = 15_000_000
+	maxWork = 8_000_000
 	// ordinaryWork is as far as scripts go side by side. See [largeScript].
 	ordinaryWork = 1_000_000
 	nodeCost     = 14
