@@ -70,7 +70,9 @@ func (n *node) reset() {
 }
 
 func (p *project) resolveWith(n *node, run func(resolve.Env, *resolve.Script) *resolve.Outcome) {
-	n.reset()
+	if n.attempts++; n.attempts > 1 {
+		n.reset()
+	}
 	if n.jobs == nil {
 		n.jobs = p.jobsOf(n)
 	}

@@ -46,6 +46,7 @@ type node struct {
 	// jobs are the scripts that it runs: one, or two for an incremental table. They are dropped once resolved.
 	jobs     []*job
 	routines []Routine
+	attempts int
 	ordering
 	findings
 }

@@ -106,11 +106,13 @@ type openTable struct {
 	*Table
 	// positions holds each column's place among its siblings, by its path in lower case.
 	positions map[string]int
+	// spellings remembers what [openTables.list] made of each column, as most are the end of several flows.
+	spellings map[string]string
 }
 
 func newOpenTable(t *Table) *openTable {
 	t.Columns = cloneFields(t.Columns)
-	open := &openTable{t, map[string]int{}}
+	open := &openTable{t, map[string]int{}, map[string]string{}}
 	open.index("", t.Columns)
 	return open
 }
@@ -152,6 +154,10 @@ func (tables openTables) list(c *Column, inferred bool) {
 	if t == nil || c.Column == "" || schema.IsPseudoColumn(c.Column) {
 		return
 	}
+	if spelled, known := t.spellings[c.Column]; known {
+		c.Column = spelled
+		return
+	}
 	names := strings.Split(c.Column, ".")
 	fields, path := &t.Columns, ""
 	for i, name := range names {
@@ -164,5 +170,6 @@ func (tables openTables) list(c *Column, inferred bool) {
 		}
 		names[i], fields = (*fields)[at].Name, &(*fields)[at].Fields
 	}
-	c.Column = strings.Join(names, ".")
+	spelled := strings.Join(names, ".")
+	t.spellings[c.Column], c.Column = spelled, spelled
 }
