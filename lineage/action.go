@@ -79,7 +79,6 @@ func (p *project) resolveWith(n *node, run func(resolve.Env, *resolve.Script) *r
 	v := view{p, n}
 	outcomes := make([]*resolve.Outcome, len(n.jobs))
 	for i, j := range n.jobs {
-		j.Name = n.ID
 		outcomes[i] = run(v, &j.Script)
 		n.noteEvidence(outcomes[i])
 		n.tables = append(n.tables, outcomes[i].Tables...)

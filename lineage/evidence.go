@@ -14,12 +14,12 @@ const (
 	maxFieldDepth = 15
 )
 
-// useEvidence lets each action know the columns that the others name on tables with no schema.
+// useEvidence lets each action know the columns that any names on tables with no schema.
 // Only an action with a doubt that those could settle is resolved again.
 func (p *project) useEvidence() {
 	hasDoubts := func(n *node) bool { return len(n.doubted) > 0 }
 	for round := 0; round < maxRounds && slices.ContainsFunc(p.nodes, hasDoubts); round++ {
-		r := evidenceRound{p, p.reshapedTables(), map[string]map[string]bool{}, map[string]string{}}
+		r := evidenceRound{p, p.reshapedTables(), map[string]map[string]bool{}}
 		for _, n := range p.nodes {
 			r.gather(n)
 		}
@@ -36,8 +36,6 @@ type evidenceRound struct {
 	reshaped map[string]bool
 	// newNames holds the last part of each path that the round has learnt, by table and in lower case.
 	newNames map[string]map[string]bool
-	// onlyBy is the action that all of a table's new names are known from, if there is just one.
-	onlyBy map[string]string
 }
 
 // reshapedTables returns the tables that do not keep their columns throughout a run, so that a
@@ -60,41 +58,29 @@ func (p *project) reshapedTables() map[string]bool {
 // gather takes in what an action has attested, also for the tables behind a star.
 func (r *evidenceRound) gather(n *node) {
 	for _, c := range n.attested {
-		for by, goesOn := n.ID, true; goesOn && r.learn(c, by); by = "" {
+		for goesOn := true; goesOn && r.learn(c); {
 			c, goesOn = r.table(c.Table).Behind(c.Column)
 		}
 	}
 	for _, c := range n.inferred {
-		r.learn(c, "")
+		r.learn(c)
 	}
 	n.attested, n.inferred = nil, nil
 }
 
-// learn notes that a column exists, and reports whether that is news. by is the action that names it, if one does.
-func (r *evidenceRound) learn(c resolve.Column, by string) bool {
+// learn notes that a column exists, and reports whether that is news.
+func (r *evidenceRound) learn(c resolve.Column) bool {
 	key := strings.ToLower(c.Column)
-	witness, known := r.evidence[c.Table][key]
-	switch {
-	case r.reshaped[c.Table] || strings.Count(key, ".") > maxFieldDepth:
+	if r.evidence[c.Table][key] != "" || r.reshaped[c.Table] || strings.Count(key, ".") > maxFieldDepth {
 		return false
-	case !known:
-		witness = resolve.Witness{Path: c.Column, OnlyBy: by}
-	case witness.OnlyBy == "" || witness.OnlyBy == by:
-		return false
-	default:
-		witness.OnlyBy = ""
 	}
 	if r.evidence[c.Table] == nil {
 		r.evidence[c.Table] = resolve.Evidence{}
 	}
-	r.evidence[c.Table][key] = witness
-
 	if r.newNames[c.Table] == nil {
-		r.newNames[c.Table], r.onlyBy[c.Table] = map[string]bool{}, witness.OnlyBy
-	} else if r.onlyBy[c.Table] != witness.OnlyBy {
-		r.onlyBy[c.Table] = ""
+		r.newNames[c.Table] = map[string]bool{}
 	}
-	r.newNames[c.Table][key[strings.LastIndexByte(key, '.')+1:]] = true
+	r.evidence[c.Table][key], r.newNames[c.Table][key[strings.LastIndexByte(key, '.')+1:]] = c.Column, true
 	return true
 }
 
@@ -111,7 +97,7 @@ func (r *evidenceRound) replay() {
 		for _, n := range again {
 			for _, c := range n.inferred {
 				if !slices.Contains(n.Reads, c.Table) { // otherwise it is news to n too, and waits for the next round
-					r.learn(c, "")
+					r.learn(c)
 				}
 			}
 		}
@@ -125,7 +111,7 @@ func (r *evidenceRound) hasNews(n *node) bool {
 		names := r.newNames[table]
 		return names != nil && slices.ContainsFunc(n.doubted, func(doubt string) bool {
 			_, isRead := slices.BinarySearch(n.Reads, table)
-			return names[doubt] || doubt == resolve.AnyColumn && isRead && r.onlyBy[table] != n.ID
+			return names[doubt] || doubt == resolve.AnyColumn && isRead
 		})
 	})
 }

@@ -34,7 +34,7 @@ func (r *Result) Fragments(id string) map[Column][]Fragment {
 		v := view{r.project, &node{Action: newAction(r.project.byID[id].Source)}}
 		var offset googlesql.Pos
 		for _, j := range v.jobsOf(v.node) {
-			j.Name, j.Fragments = id, true
+			j.Fragments = true
 			for column, found := range resolve.Run(v, &j.Script).Fragments {
 				all[Column(column)] = appendFragments(all[Column(column)], j, found, offset)
 			}

@@ -27,6 +27,11 @@ func FuzzAnalyze(f *testing.F) {
 
 // checkInvariants looks for each flow's source only where the script is one statement, as a later one may drop it.
 func checkInvariants(t *testing.T, r *lineage.Result, sourcesStay bool) {
+	for _, gap := range r.Gaps {
+		if gap.Reason == lineage.InternalError { // which is all that shows of a panic
+			t.Errorf("gap %s", gap.Detail)
+		}
+	}
 	listed := map[lineage.Column]bool{}
 	for _, table := range r.Tables {
 		listed[lineage.Column{Table: table.Name}] = true
@@ -40,7 +45,8 @@ func checkInvariants(t *testing.T, r *lineage.Result, sourcesStay bool) {
 		}
 	}
 	for _, f := range r.ColumnFlows {
-		if f.From == f.To || f.From.Column == "" || f.To.Column == "" {
+		if f.From == f.To || f.From.Column == "" || f.To.Column == "" || f.OnlyTested && !f.Masked ||
+			f.Kind == lineage.ExactCopy && (f.Aggregated || f.Masked) {
 			t.Errorf("column flow %+v", f)
 		}
 		if sourcesStay && f.From.Table != f.To.Table && !listed[f.From] && !schema.IsPseudoColumn(f.From.Column) {

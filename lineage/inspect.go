@@ -83,7 +83,6 @@ func (in *Inspector) Inspect(id string) (scripts []*Script, ok bool) {
 		in.once.Do(in.index)
 		v := view{in.asSeenBy(n), &node{Action: newAction(n.Source)}}
 		for i, j := range v.jobsOf(n) {
-			j.Name = id
 			info := resolve.Inspect(v, &j.Script)
 			v.tables = append(v.tables, info.Outcome.Tables...)
 			scripts = append(scripts, &Script{Info: info, Incremental: i > 0, job: j, inspector: in})

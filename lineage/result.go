@@ -209,7 +209,7 @@ type ColumnFlow struct {
 	// whole, as by COALESCE or ANY_VALUE.
 	Fieldwise bool `json:"fieldwise,omitempty"`
 	// Inferred marks a column that a star takes from a table with no schema, and that is known only because
-	// other SQL names it. Such a flow can come or go with an edit to another action.
+	// SQL names it elsewhere. Such a flow can come or go with an edit to another action.
 	Inferred bool `json:"inferred,omitempty"`
 
 	// Each of the following holds on every path from From to To, and so never for an exact copy.

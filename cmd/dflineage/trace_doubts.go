@@ -13,10 +13,10 @@ func doubtsOf(traces ...*trace.Trace) (doubts []string) {
 	for _, t := range traces {
 		u := t.Unfollowed()
 		if u.Computed {
-			doubts = append(doubts, fmt.Sprintf("No exact copy is %s, but other links are: leave out --exact.", t.Direction))
+			doubts = append(doubts, fmt.Sprintf("Links other than exact copies lead %s: leave out --exact.", t.Direction))
 		}
 		if u.Rows {
-			doubts = append(doubts, fmt.Sprintf("No value flows %s, but there are row flows: add --rows.", t.Direction))
+			doubts = append(doubts, fmt.Sprintf("Row flows lead %s: add --rows.", t.Direction))
 		}
 		if u.Tables && len(t.Gaps()) == 0 {
 			doubts = append(doubts, fmt.Sprintf(

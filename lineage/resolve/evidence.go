@@ -8,25 +8,16 @@ import (
 )
 
 // Evidence is the columns and fields that a table with no known schema must have, because SQL names them
-// beyond doubt. It is keyed by dotted path in lower case.
-type Evidence map[string]Witness
-
-// Witness says how a column is known.
-type Witness struct {
-	// Path is the column as it was first spelt.
-	Path string
-	// OnlyBy is the [Script.Name] of the script that names it, if nothing else shows it.
-	OnlyBy string
-}
+// beyond doubt. It maps each dotted path, in lower case, to its spelling.
+type Evidence map[string]string
 
 // fieldsOf returns the names directly inside a path, or with no path the columns, sorted.
-// It leaves out those that only the given script names.
-func (e Evidence) fieldsOf(path, script string) (names []string) {
+func (e Evidence) fieldsOf(path string) (names []string) {
 	prefix := strings.ToLower(joinNames(path, ""))
-	for key, w := range e {
+	for key, spelled := range e {
 		name, isInside := strings.CutPrefix(key, prefix)
-		if isInside && !strings.Contains(name, ".") && w.OnlyBy != script {
-			names = append(names, w.Path[strings.LastIndexByte(w.Path, '.')+1:])
+		if isInside && !strings.Contains(name, ".") {
+			names = append(names, spelled[strings.LastIndexByte(spelled, '.')+1:])
 		}
 	}
 	slices.Sort(names)
@@ -124,7 +115,7 @@ func (r *resolver) isAttested(field *value) bool {
 		return namer != nil && namer.exists
 	}
 	t := r.stored[field.source.Table]
-	return t != nil && len(t.Evidence) > 0 && t.Evidence[strings.ToLower(field.source.Column)].Path != ""
+	return t != nil && len(t.Evidence) > 0 && t.Evidence[strings.ToLower(field.source.Column)] != ""
 }
 
 // confirm notes that a name which could only be v has been used.
@@ -144,8 +135,7 @@ func (r *resolver) confirm(v *value) *value {
 // doubt notes a name that evidence might settle.
 func (r *resolver) doubt(name string) { r.out.Doubted = append(r.out.Doubted, name) }
 
-// inferFlows gives flows to the unknown columns of a star that other SQL shows to exist.
-// What the script itself names adds nothing to its own star.
+// inferFlows gives flows to the unknown columns of a star that SQL shows to exist.
 func (r *resolver) inferFlows(w *Write, prefix string, star column, beside *record) {
 	origin := r.origin(star.value)
 	if origin == nil || r.stored[origin.source.Table] == nil {
@@ -154,7 +144,7 @@ func (r *resolver) inferFlows(w *Write, prefix string, star column, beside *reco
 	r.doubt(AnyColumn)
 	evidence, start := r.stored[origin.source.Table].Evidence, len(w.Flows)
 	r.spend(len(evidence))
-	for _, name := range evidence.fieldsOf(origin.source.Column, r.script.Name) {
+	for _, name := range evidence.fieldsOf(origin.source.Column) {
 		if at, _ := beside.find(name); at >= 0 || !star.rest.mayHave(name) {
 			continue
 		}

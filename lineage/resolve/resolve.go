@@ -51,8 +51,6 @@ func AnyName(string) bool { return true }
 
 // Script is what one BigQuery job runs.
 type Script struct {
-	// Name tells the script from others in [Evidence].
-	Name  string
 	Stmts []googlesql.Stmt
 	Text  string
 	// Project is the project of two-part names.

@@ -3,6 +3,7 @@
 -- case A star over no schema is a gap and keeps the rest
 CREATE TABLE p.d.out AS SELECT *, sku AS code FROM p.d.mystery
 -- copy out:code <- mystery:sku
+-- copy out:sku <- mystery:sku
 -- steer none
 -- gap COLUMNS_UNAVAILABLE
 
@@ -11,6 +12,7 @@ CREATE TABLE p.d.out AS SELECT *, sku AS code FROM p.d.mystery
 CREATE TABLE p.d.out AS SELECT * FROM p.d.east JOIN p.d.mystery AS m ON m.k = east.a
 -- copy out:a <- east:a
 -- copy out:b <- east:b
+-- copy out:k <- mystery:k
 -- steer mystery:k, east:a
 -- gap COLUMNS_UNAVAILABLE
 
