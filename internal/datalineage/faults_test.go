@@ -1,6 +1,8 @@
 package datalineage
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -216,6 +218,21 @@ func TestAServerThatNeverAnswersIsGivenUpOn(t *testing.T) {
 	}
 }
 
+func TestNothingIsWrittenOnceTheLeaseIsLost(t *testing.T) {
+	f := start(t, emittest.Chain(100, 1))
+	ctx, lose := context.WithCancelCause(t.Context())
+	lost := errors.New("the lease is lost")
+	f.SetFault(func(datalineagetest.Call) datalineagetest.Fault {
+		lose(lost)
+		return datalineagetest.Fault{}
+	})
+	result := f.client.Publish(ctx, &f.Job)
+	// Each worker may have one request under way.
+	if calls := len(f.TakeCalls()); !errors.Is(result.Err, lost) || calls > workers || f.log.Len() > 0 {
+		t.Errorf("%d calls, %v, and the log is %s", calls, result.Err, &f.log)
+	}
+}
+
 func TestAWaitBeyondTheBudgetEndsTheRetries(t *testing.T) {
 	f := start(t, emittest.Chain(1, 1))
 	advice := &errdetails.RetryInfo{RetryDelay: durationpb.New(time.Hour)}
@@ -243,7 +260,7 @@ func TestAMinuteStaysWithinTheQuota(t *testing.T) {
 	}
 }
 
-// Releases, rollbacks, failures, lost replies and lost memories end as one clean run does.
+// Releases, rollbacks, failures, lost replies and lost checkpoints end as one clean run does.
 func TestConvergence(t *testing.T) {
 	releases := []*sink.Release{
 		emittest.Shop().Release(), changedShop().Release(), emittest.Shop().Remove("view").Release(),

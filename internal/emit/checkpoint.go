@@ -21,6 +21,8 @@ type checkpoint struct {
 	Sent map[string]string `json:"sent,omitempty"`
 	// Partial has a bit for each finished step of the invocations that are partly recorded.
 	Partial map[string]bitset `json:"partial,omitempty"`
+	// RunFailed says that a request for a run of one of those invocations has failed.
+	RunFailed bool `json:"runFailed,omitempty"`
 	// Recorded is when the newest recorded invocation ended.
 	Recorded time.Time `json:"recorded,omitzero"`
 	// Repairing carries a repair over to the passes that finish it.

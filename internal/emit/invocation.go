@@ -22,6 +22,8 @@ type Invocation struct {
 	Tasks *Tasks
 	// Replayed says that this invocation, or a later one, was recorded before.
 	Replayed bool
+	// Retried says that some of its runs may have been sent before.
+	Retried bool
 }
 
 // Run is one task's part in an invocation. Its Failure is empty unless SQL may be sent.
@@ -71,6 +73,7 @@ func (p *Pass) load(ctx context.Context, stored sink.Invocation) (*Invocation, e
 	in := &Invocation{Invocation: stored.Invocation, RunID: UUID(p.Job.Environment.String(), stored.ID)}
 	in.Start, in.End = span(in.Start, in.End, p.Job.Now)
 	in.Replayed = !in.End.After(p.checkpoint.Recorded)
+	in.Retried = in.Replayed || p.checkpoint.Repairing || p.checkpoint.RunFailed && p.checkpoint.Partial[in.ID] != nil
 	switch release, err := stored.Release(ctx); {
 	case err != nil:
 		return in, err
@@ -103,10 +106,12 @@ func (p *Pass) record(ctx context.Context, in *Invocation, recorder Recorder) bo
 	waves := [][]*Run{slices.DeleteFunc(own, isDone), slices.DeleteFunc(further, isDone)}
 	return EachWave(ctx, p, step, waves, func(r *Run) error {
 		err := recorder.Run(in, r)
+		p.mu.Lock()
+		defer p.mu.Unlock()
 		if finished(err) {
-			p.mu.Lock()
-			defer p.mu.Unlock()
 			done.add(r.step)
+		} else {
+			p.checkpoint.RunFailed = true
 		}
 		return err
 	}) && once(recorder.End)

@@ -74,6 +74,7 @@ func (p *Pass) End() (sink.Result, error) {
 		return p.result, err
 	}
 	p.checkpoint.Repairing = p.checkpoint.Repairing && p.halt != nil
+	p.checkpoint.RunFailed = p.checkpoint.RunFailed && len(p.checkpoint.Partial) > 0
 	var encodeErr error
 	p.result.Checkpoint, encodeErr = json.Marshal(p.checkpoint)
 	return p.result, cmp.Or(encodeErr, err)

@@ -20,6 +20,8 @@ type catalog struct {
 	flatten bool
 	// parents names the run that each run is part of.
 	parents bool
+	// mergesRuns marks a catalog that gives a job the edges of all the events of its latest run.
+	mergesRuns bool
 	// edgesOnly marks a catalog that keeps no runs and takes no edge back. It reads only a
 	// COMPLETE with inputs and outputs, and its reply counts the edges that it drew.
 	edgesOnly bool
@@ -28,7 +30,9 @@ type catalog struct {
 var (
 	// Marquez keeps a column link only between top-level columns that it has heard of, and
 	// clears a table's description on any event that names the table without one.
-	marquez = catalog{name: "marquez", path: "api/v1/lineage", describe: true, flatten: true, parents: true}
+	marquez = catalog{
+		name: "marquez", path: "api/v1/lineage", describe: true, flatten: true, parents: true, mergesRuns: true,
+	}
 	// DataHub replaces what it crawled with a schema or a description. Some versions
 	// fail on a parent from a producer that they do not know.
 	dataHub = catalog{name: "datahub", path: "openapi/openlineage/api/v1/lineage"}

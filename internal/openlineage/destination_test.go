@@ -34,8 +34,8 @@ func TestFailures(t *testing.T) {
 		{status: http.StatusUnauthorized, class: errclass.ErrSetup, maxTries: 8, again: 2 + 3*40},
 		{status: http.StatusNotFound, class: errclass.ErrSetup, maxTries: 8, again: 2 + 3*40},
 		{status: http.StatusServiceUnavailable, maxTries: 2 * 16, again: 2 + 3*40},
-		// The reader of t7 is declared again, after t7's schema has arrived.
-		{status: http.StatusInternalServerError, only: "t7", maxTries: 4, arrived: 1 + 3*39, again: 2 + 2 + 1},
+		// The reader of t7 is declared again after t7's schema has arrived, and t7 after its retried run.
+		{status: http.StatusInternalServerError, only: "t7", maxTries: 4, arrived: 1 + 3*39, again: 3 + 2 + 1},
 		{
 			status: http.StatusUnprocessableEntity, only: "t7",
 			class: errclass.ErrInvalid, recorded: true, maxTries: 2, arrived: 2 + 3*39, again: 2,

@@ -31,58 +31,80 @@ func (p *publisher) invocationEvents(in *emit.Invocation) []event {
 	return startAndEnd(e, in.State, in.Start, in.End)
 }
 
-// record sends the events of one run.
-func (p *publisher) record(ctx context.Context, in *emit.Invocation, r *emit.Run) error {
-	action, name, output := r.Target.String(), r.Target.String(), ""
+// runTarget is the job that a run goes under, and the task whose lineage its events carry, if any.
+type runTarget struct {
+	name  string
+	tasks *emit.Tasks
+	task  *emit.Task
+}
+
+// targetOf picks a run's target, and notes in the checkpoint what the run is about to replace.
+func (p *publisher) targetOf(in *emit.Invocation, r *emit.Run) runTarget {
+	action := r.Target.String()
+	to, live := runTarget{action, in.Tasks, r.Task}, p.Live.Find(action, "")
 	if r.Task != nil {
-		name, output = r.Task.Name(), r.Task.Output
+		to.name, live = r.Task.Name(), p.Live.Find(action, r.Task.Output)
 	}
 	// A run that did not succeed moved no data, so it repeats the edges that its job has.
 	// So does any run for a catalog that could not take the edges of an old one back.
-	live := p.Live.Find(action, output)
-	tasks, carried := in.Tasks, r.Task
 	if r.State != dataform.Succeeded || p.catalog.edgesOnly {
-		tasks, carried = p.Live, live
+		to.tasks, to.task = p.Live, live
 	}
-	key, digest := jobKey(action, name), ""
-	if carried != nil {
-		digest = p.digest(tasks, carried)
-	}
-	switch sent, known := p.getJob(key); {
-	case carried != nil && sent.digest == digest:
-	case known && (carried == nil || p.mustKeep(sent, carried) || p.mustKeep(sent, live)):
-		name, carried = name+unlinkedSuffix, nil
-	case carried == nil:
-	case carried.Output != "" && !carried.Declared(): // no declaration follows
-		p.setJob(key, sent.updated(carried, digest, p.Job.Now))
-	case carried.Output != "" || known:
-		p.Set(key, emit.Entry{})
-		if carried != live {
-			p.replaced.Store(live, true)
+	key, unlinked := jobKey(action, to.name), runTarget{name: to.name + unlinkedSuffix}
+	sent, known := p.getJob(key)
+	mayMerge := in.Retried && p.catalog.mergesRuns // with a first try that carried another release's edges
+	if to.task == nil {
+		if known {
+			return unlinked
 		}
+		if mayMerge {
+			p.Set(key, emit.Entry{}) // so that the job is withdrawn again
+		}
+		return to
 	}
+	digest := p.digest(to.tasks, to.task)
+	switch isCurrent := sent.digest == digest; {
+	case !isCurrent && known && (p.mustKeep(sent, to.task) || p.mustKeep(sent, live)):
+		return unlinked
+	case isAssertion(to.task): // only its runs give it lineage
+		p.setJob(key, sent.updated(to.task, digest, p.Job.Now))
+	case !known && to.task.Output == "": // it has no edges
+	case !isCurrent && to.task != live:
+		p.Set(key, emit.Entry{})
+		p.replaced.Store(live, true)
+	case mayMerge:
+		sent.digest = ""
+		p.setJob(key, sent)
+		p.replaced.Store(live, true)
+	}
+	return to
+}
 
-	e := p.newEvent(name, r.Task)
-	if carried != nil {
-		p.addDatasets(&e, tasks, carried)
+// record sends the events of one run.
+func (p *publisher) record(ctx context.Context, in *emit.Invocation, r *emit.Run) error {
+	to := p.targetOf(in, r)
+	e := p.newEvent(to.name, r.Task)
+	if to.task != nil {
+		p.addDatasets(&e, to.tasks, to.task)
 	}
 	events := p.runEvents(in, r, e, r.State)
-	if carried != nil && isAssertion(carried) && r.State != dataform.Cancelled {
-		events[1].Inputs = withVerdict(e.Inputs, carried.Action, r.State == dataform.Succeeded)
+	last := &events[1]
+	if to.task != nil && isAssertion(to.task) && r.State != dataform.Cancelled {
+		last.Inputs = withVerdict(e.Inputs, to.task.Action, r.State == dataform.Succeeded)
 		if r.State == dataform.Failed && !p.catalog.edgesOnly {
-			verdict := p.newEvent(action+verdictSuffix, r.Task)
-			verdict.Inputs = events[1].Inputs
-			p.Set(jobKey(action, action+verdictSuffix), emit.Entry{})
+			verdict := p.newEvent(to.name+verdictSuffix, r.Task)
+			verdict.Inputs = last.Inputs
+			p.Set(jobKey(to.name, to.name+verdictSuffix), emit.Entry{})
 			events = append(events, p.runEvents(in, r, verdict, dataform.Succeeded)...)
 		}
 	}
 	switch err := p.send(ctx, events...); {
 	case errors.Is(err, errEdgesMissing):
-		p.Gap(notCataloguedGap(carried))
+		p.Gap(notCataloguedGap(to.task))
 	case err != nil:
 		return err
-	case p.catalog.reads(&events[1]):
-		p.Changed(sink.Create, "run", in.ID+"/"+name)
+	case p.catalog.reads(last):
+		p.Changed(sink.Create, "run", in.ID+"/"+to.name)
 	}
 	return nil
 }

@@ -114,7 +114,9 @@ func TestReplayRepeatsTheSameEvents(t *testing.T) {
 		env.Invocations = []sink.Invocation{run}
 		env.Publish(t)
 		for _, e := range c.take() {
-			texts[i] = append(texts[i], e.text)
+			if e.Run.Facets.NominalTime != nil { // the release follows a replay
+				texts[i] = append(texts[i], e.text)
+			}
 		}
 	}
 	sameSet(t, texts[0], texts[1])
