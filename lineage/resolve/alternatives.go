@@ -165,7 +165,7 @@ func (r *resolver) stmtEveryWay(stmt googlesql.Stmt) {
 		if r.stmt(stmt); len(rs.choices) == 0 {
 			return
 		}
-		everyRunFails = everyRunFails && (r.faults > faults || len(r.out.Errors) > errors)
+		everyRunFails = everyRunFails && r.faults > faults
 		r.arrive(&after)
 		if !rs.next() {
 			break

@@ -24,6 +24,8 @@ type checker struct {
 	unnested googlesql.Span
 	// private says that the query in hand is WITH DIFFERENTIAL_PRIVACY or the like, which has aggregates of its own.
 	private bool
+	// matching is set inside MATCH_RECOGNIZE.
+	matching bool
 	// foreign is the first error in the body of a routine that is defined elsewhere.
 	foreign *Error
 	// operands and args are memory to use again.
@@ -62,7 +64,7 @@ func (r *resolver) checked(e googlesql.Expr, v *value, s *scope, first int) visi
 			done.owner = r.owner
 		}
 	case *googlesql.Literal:
-		r.markLiteral(e, v)
+		r.checkLiteral(e, v)
 	case *googlesql.Call:
 		v, done.call = r.checkCall(e, v, r.operandsSince(first), s)
 	default:
@@ -198,7 +200,7 @@ func isMisspelledTime(got, want types.Type) bool {
 // show names a type for a message, with the column or the function that gave it.
 func show(e googlesql.Expr, t types.Type) string {
 	if call, ok := e.(*googlesql.Call); ok {
-		return fmt.Sprintf("%s, from %s", t, functionName(call))
+		return fmt.Sprintf("the result of %s (%s)", functionName(call), t)
 	}
 	if path := namesOf(e); path != nil {
 		return fmt.Sprintf("%s (%s)", joinPath(path), t)

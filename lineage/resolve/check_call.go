@@ -88,6 +88,10 @@ func (r *resolver) noteUnknownFunction(e *googlesql.Call, name string) {
 
 // checkBuiltin gives the call's new value its type.
 func (r *resolver) checkBuiltin(e *googlesql.Call, fn *types.Function, v *value, o *operands) bool {
+	if fn.Is(types.OfPattern) && !r.matching {
+		r.errorf(InvalidClause, e.Span, fn.Name, "%s can be used only in MATCH_RECOGNIZE", fn.Name)
+		return false
+	}
 	args := r.args[:0]
 	for i, item := range e.Args {
 		args = append(args, r.builtinArg(e, fn, i, item, o))
@@ -137,14 +141,19 @@ func (r *resolver) builtinArg(e *googlesql.Call, fn *types.Function, i int, item
 		arg.Word = types.Word(interval.Unit)
 	}
 	if arg.Name == "" && fn.NeedsConstant(i) {
-		for part := range r.parts(at) {
-			if part.owner != nil && part.owner.isTable() {
-				r.errorf(WrongArguments, part.expr.Extent(), fn.Name, "argument %d of %s uses the column %s; expected a constant",
-					i+1, fn.Name, joinPath(namesOf(part.expr)))
-			}
-		}
+		r.checkConstant(at, fn.Name, "argument "+strconv.Itoa(i+1)+" of "+fn.Name)
 	}
 	return arg
+}
+
+// checkConstant reports a column in an expression that must be the same for every row.
+func (r *resolver) checkConstant(at int32, subject, place string) {
+	for part := range r.parts(at) {
+		if part.owner != nil && part.owner.isTable() {
+			r.errorf(WrongArguments, part.expr.Extent(), subject, "%s uses the column %s; expected a constant",
+				place, joinPath(namesOf(part.expr)))
+		}
+	}
 }
 
 // isTable reports whether the scope is that of a FROM clause that no query is around.

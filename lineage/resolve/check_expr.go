@@ -25,23 +25,27 @@ var literalKinds = [...]types.Kind{
 	googlesql.BytesLiteral:  types.Bytes,
 }
 
-// markLiteral gives a literal's new value its type.
-func (r *resolver) markLiteral(e *googlesql.Literal, v *value) {
-	if e.Kind == googlesql.Placeholder {
-		return
-	}
-	v.typ, v.literal = literalKinds[e.Kind], types.IsLiteral
+func literalType(e *googlesql.Literal) types.Type {
 	switch e.Kind {
+	case googlesql.Placeholder:
+		return types.Type{}
 	case googlesql.NullLiteral:
-		v.literal = types.AnyText
+		return types.Type{Kind: types.Null, Literal: types.AnyText}
 	case googlesql.StringLiteral:
-		v.literal = types.StringLiteral(e.Unquote())
-	case googlesql.IntLiteral:
-		const surelyFits = 18
-		if len(e.Text) > surelyFits && !strings.ContainsAny(e.Text, "xX") {
-			if n, err := strconv.ParseUint(e.Text, 10, 64); err != nil || n > 1<<63 {
-				r.errorf(InvalidLiteral, e.Span, "INT64", "an integer literal is too large for INT64")
-			}
+		return types.Type{Kind: types.String, Literal: types.StringLiteral(e.Unquote())}
+	}
+	return types.Type{Kind: literalKinds[e.Kind], Literal: types.IsLiteral}
+}
+
+// checkLiteral gives a literal's new value its type.
+func (r *resolver) checkLiteral(e *googlesql.Literal, v *value) {
+	if e.Kind != googlesql.Placeholder {
+		v.setType(literalType(e))
+	}
+	const surelyFits = 18
+	if e.Kind == googlesql.IntLiteral && len(e.Text) > surelyFits && !strings.ContainsAny(e.Text, "xX") {
+		if n, err := strconv.ParseUint(e.Text, 10, 64); err != nil || n > 1<<63 {
+			r.errorf(InvalidLiteral, e.Span, "INT64", "an integer literal is too large for INT64")
 		}
 	}
 }
@@ -118,21 +122,18 @@ func (r *resolver) apply(name string, args []types.Arg, from []googlesql.Expr) t
 	if m == nil {
 		return t
 	}
-	e, got := from[m.Arg], args[m.Arg].Type
-	place := "the operand of " + operator.Name
+	e, got, left := from[m.Arg], args[m.Arg].Type, args[0].Type
 	switch {
-	case m.Arg > 0 && got.Kind != types.Bool && name != "and" && name != "or" && !args[0].Type.FitsAny():
-		if isMisspelledTime(args[0].Type, got) {
-			r.mismatch(from[0].Extent(), from[0], args[0].Type, got, operator.Name, "the left operand of "+operator.Name)
-			return t
-		}
-		fallthrough
-	case m.Arg > 0 && name != "and" && name != "or" && !args[0].Type.FitsAny():
-		place = fmt.Sprintf("%s has %s on its left, and on its right there", operator.Name, show(from[0], args[0].Type))
-	case len(args) > 1:
-		place = "an operand of " + operator.Name
+	case len(args) == 1:
+		r.wrongType(TypeMismatch, m, e, got, operator.Name, "the operand of "+operator.Name)
+	case m.Arg == 0 || name == "and" || name == "or" || left.FitsAny() || m.Problem == types.WrongLiteral:
+		r.wrongType(TypeMismatch, m, e, got, operator.Name, "an operand of "+operator.Name)
+	case isMisspelledTime(left, got):
+		r.mismatch(from[0].Extent(), from[0], left, got, operator.Name, "an operand of "+operator.Name)
+	default:
+		r.errorf(TypeMismatch, e.Extent(), operator.Name, "%s cannot take %s and %s; expected %s on its right",
+			operator.Name, show(from[0], left), show(e, got), oneOf(m.Expected))
 	}
-	r.wrongType(TypeMismatch, m, e, got, operator.Name, place)
 	return t
 }
 
@@ -307,6 +308,8 @@ func (r *resolver) checkCast(e *googlesql.Cast, to types.Type, o *operands) {
 	}
 	literal, isLiteral := e.X.(*googlesql.Literal)
 	switch {
+	case e.Format != nil && !types.CastsWithFormat(from, to):
+		r.errorf(InvalidCast, e.Span, "CAST", "a cast from %s to %s cannot have a FORMAT", show(e.X, from), to)
 	case !e.Literal && !types.Casts(from, to):
 		hint := ""
 		if from.Kind == types.JSON && !from.Array {

@@ -43,6 +43,10 @@ func (p columnPath) covers(other columnPath) bool {
 	case p.value == other.value:
 		return true
 	case len(p.names) == 0:
+		if rec := p.value.record; rec != nil && other.table == "" && len(rec.rests) == 0 {
+			i, _ := rec.find(other.names[0].Name)
+			return i >= 0
+		}
 		return other.table != "" || p.value.hasFields()
 	}
 	return len(p.names) <= len(other.names) && samePath(p.names, other.names[:len(p.names)])

@@ -43,67 +43,6 @@ func (r *resolver) checkSorted(keys []googlesql.OrderKey, first int) {
 	}
 }
 
-// checkTables reports two items of a FROM clause that go by one name.
-func (r *resolver) checkTables(f *googlesql.From) {
-	r.checkDistinctNames(len(f.Joins)+1, func(i int) googlesql.Ident {
-		if i == 0 {
-			return aliasOf(f.First)
-		}
-		return aliasOf(f.Joins[i-1].Right)
-	}, "table of the FROM clause")
-}
-
-func aliasOf(source googlesql.Source) googlesql.Ident {
-	switch source := source.(type) {
-	case *googlesql.TableName:
-		if source.Alias.Name == "" && len(source.Name) == 1 {
-			return source.Name[0]
-		}
-		return source.Alias
-	case *googlesql.Unnest:
-		return source.Alias
-	case *googlesql.Derived:
-		return source.Alias
-	}
-	return googlesql.Ident{}
-}
-
-// checkJoin checks a join that has no USING, and was resolved last.
-func (r *resolver) checkJoin(j *googlesql.Join) {
-	r.checkCondition(r.logged(j.On), "ON")
-	needsCondition := false
-	switch right := j.Right.(type) {
-	case *googlesql.TableName:
-		needsCondition = right.Quoted || len(right.Name) == 1
-	case *googlesql.Derived:
-		needsCondition = !right.Lateral
-	}
-	if needsCondition && j.On == nil && !j.Cross {
-		r.errorf(InvalidClause, j.Right.Extent(), "JOIN", "the JOIN has neither ON nor USING; write CROSS JOIN if that is meant")
-	}
-}
-
-func (r *resolver) checkUsing(name googlesql.Ident, left, right *value) {
-	l, rt := typeOf(left), typeOf(right)
-	if t, conflict := types.Supertype([]types.Type{l, rt}); conflict >= 0 {
-		r.errorf(TypeMismatch, name.Extent(), name.Name, "the column %s of USING is %s on the left and %s on the right", name.Name, l, rt)
-	} else {
-		r.need(t.Equatable(), &name, t, "USING", "compare")
-	}
-}
-
-// checkUnnest returns the array that a FROM clause reads. e is its expression or its path.
-func (r *resolver) checkUnnest(array *value, e googlesql.Expr) *value {
-	t := typeOf(array)
-	if !r.expectArray(e, t, "UNNEST") {
-		return r.assume(r.opaque(array))
-	}
-	if array.typ == types.Unknown && !array.array && !array.open {
-		return r.opaque(array) // its elements may be records
-	}
-	return array
-}
-
 // setArm is one side of a set operation.
 type setArm struct {
 	googlesql.Span

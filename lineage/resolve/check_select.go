@@ -52,6 +52,7 @@ func (r *resolver) checkSelect(q *googlesql.Select, orderBy []googlesql.OrderKey
 		r.refuseCall(part, windowCall, "HAVING")
 	}
 	for _, key := range orderBy {
+		r.checkNotLiteral(key.Value, "ORDER BY")
 		t := typeOf(s.keyValue(key.Value))
 		r.need(t.Orderable(), key.Value, t, "ORDER BY", "order")
 	}
@@ -120,6 +121,23 @@ func (r *resolver) checkTruth(at int32, clause string) {
 	if e, t := r.visits[at].expr, typeOf(r.visits[at].value); !types.Coerces(t, boolean) {
 		r.mismatch(e.Extent(), e, t, boolean, clause, "the condition of "+clause)
 	}
+}
+
+// checkNotLiteral reports a key that is a literal, and no position.
+func (r *resolver) checkNotLiteral(key googlesql.Expr, clause string) {
+	if literal, ok := key.(*googlesql.Literal); ok && literal.Kind != googlesql.IntLiteral && literal.Kind != googlesql.Placeholder {
+		r.errorf(InvalidClause, literal.Span, clause, "a key of %s is a literal; expected a column, an expression or a position", clause)
+	}
+}
+
+// checkStar reports a column that EXCEPT and REPLACE name more than once.
+func (r *resolver) checkStar(star *googlesql.Star) {
+	r.checkDistinctNames(len(star.Except)+len(star.Replace), func(i int) googlesql.Ident {
+		if i < len(star.Except) {
+			return star.Except[i]
+		}
+		return star.Replace[i-len(star.Except)].Name
+	}, "column in EXCEPT and REPLACE")
 }
 
 // column returns the position in the output of a key that is a number or an alias, or -1.
@@ -211,6 +229,7 @@ func (s selection) groupBy(g *groupedBy, key googlesql.Expr) {
 			}
 		}
 	}
+	s.checkNotLiteral(key, "GROUP BY")
 	t := typeOf(s.keyValue(key))
 	s.need(t.Groupable(), key, t, "GROUP BY", "group by")
 }

@@ -176,6 +176,8 @@ func (r *resolver) checkFrame(w *googlesql.Window, o *operands) {
 		to.Kind == googlesql.Preceding && to.Offset == nil {
 		r.errorf(InvalidWindow, w.Frame.Span, "OVER", "the frame of the window starts after it ends")
 	}
+	r.checkConstant(o.find(from.Offset), "OVER", "the start of the frame")
+	r.checkConstant(o.find(to.Offset), "OVER", "the end of the frame")
 	switch {
 	case !w.Frame.Range:
 		r.checkCount(from.Offset, "ROWS")

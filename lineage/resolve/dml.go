@@ -31,6 +31,7 @@ func (r *resolver) target(path googlesql.Path) target {
 func (r *resolver) openTarget(name *googlesql.TableName) (target, *scope) {
 	t := r.target(name.Name)
 	if t.row == nil {
+		r.checkUnqualified(name.Name)
 		t.row = r.unknownRelation(r.unqualified(name.Name)).row
 	}
 	alias := name.Alias

@@ -41,6 +41,7 @@ const (
 	ColumnCount      Code = "COLUMN_COUNT"
 	UnnamedColumn    Code = "UNNAMED_COLUMN"
 	DuplicateName    Code = "DUPLICATE_NAME"
+	UnknownTable     Code = "UNKNOWN_TABLE"
 	InvalidClause    Code = "INVALID_CLAUSE"
 	InvalidPartition Code = "INVALID_PARTITION"
 )
@@ -56,8 +57,9 @@ var Summaries = map[Code]string{
 	InvalidAggregate: "An aggregate function stands where none may, or has a modifier that it does not take.",
 	InvalidWindow:    "A window function stands where none may, or its window does not suit it.",
 	ColumnCount:      "A query gives more or fewer columns than its place takes.",
-	UnnamedColumn:    "A column of a table or view has no name.",
+	UnnamedColumn:    "A column of a table or view has no name, or one that BigQuery reserves.",
 	DuplicateName:    "Two columns, tables or windows have one name.",
+	UnknownTable:     "A name in FROM is no CTE or temporary table, and has no dataset.",
 	InvalidClause:    "A clause cannot be used in this query.",
 	InvalidPartition: "A table cannot be partitioned or clustered by this key.",
 }
@@ -80,6 +82,7 @@ func (r *resolver) errorf(code Code, at googlesql.Span, subject, format string, 
 		}
 		return
 	}
+	r.faults++
 	if !slices.ContainsFunc(r.out.Errors, func(e Error) bool { return e.Start == at.Start && e.Code == code }) {
 		r.out.Errors = append(r.out.Errors, Error{code, at, subject, fmt.Sprintf(format, args...)})
 	}

@@ -5,15 +5,16 @@ import (
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
-	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // pivot groups by every column that it does not name, and makes a column per value and aggregate.
 func (r *resolver) pivot(op *googlesql.Pivot, s *scope) *scope {
 	var used []googlesql.Ident
 	s.used = &used
+	logged := len(r.visits)
 	aggregates := r.exprs(values(op.Aggregates), s)
 	key := r.expr(op.For, s)
+	r.checkPivot(op, key, logged)
 
 	columns := r.except(s.columns, among(used))
 	r.noteExcluded(used...)
@@ -82,7 +83,7 @@ func constantName(e googlesql.Expr) string {
 func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 	var used []googlesql.Ident
 	s.used = &used
-	choices := make([][]*value, len(op.Values))
+	choices, logged := make([][]*value, len(op.Values)), len(r.visits)
 	for _, set := range op.In {
 		for i, v := range r.exprs(set.Columns, s) {
 			if i < len(choices) {
@@ -103,7 +104,7 @@ func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 		tested = r.keysOf(columns.columns[first:])
 	}
 	s.steer(r.step(reshapeLabel.Int(len(op.In)), r.firstWord(op), r.list(listLabel, tested...)))
-	label := r.scalar(types.Unknown)
+	label := r.scalar(r.checkUnpivot(op, logged))
 	label.op = r.fieldOperation(r.op, unpivotLabels(op))
 	columns.add(column{name: op.Label.Name, value: r.quote(label, op.Span)})
 	return s.producing(columns)
@@ -126,6 +127,8 @@ func unpivotLabels(op *googlesql.Unpivot) string {
 }
 
 func (r *resolver) matchRecognize(op *googlesql.MatchRecognize, s *scope) *scope {
+	defer func(outer bool) { r.matching = outer }(r.matching)
+	r.matching = true
 	columns, start := r.newRecord(len(op.PartitionBy)+len(op.Measures)), len(s.rows)
 	for _, key := range op.PartitionBy {
 		c := column{name: nameOf(googlesql.Item{Value: key}), value: r.expr(key, s)}

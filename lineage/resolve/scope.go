@@ -276,7 +276,7 @@ func (r *resolver) field(v *value, name googlesql.Ident) *value {
 		return r.column(v.record, name)
 	case v.open:
 		return r.confirm(r.reach(v, name.Name))
-	case v.typ == types.JSON || v.typ == types.Unknown || v.typ == types.Null:
+	case v.typ == types.JSON || v.typ == types.Unknown || v.assumed || v.typ == types.Null && v.literal == 0:
 		member := r.scalar(v.typ, v)
 		member.assumed = v.assumed
 		member.op = r.operation(fieldLabel.Text(name.Name), strict) // JSON tells names apart by case

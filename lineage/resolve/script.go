@@ -61,6 +61,13 @@ func (r *resolver) maybe(list []googlesql.Stmt) {
 }
 
 func (r *resolver) stmt(stmt googlesql.Stmt) {
+	first := len(r.visits)
+	r.perform(stmt)
+	r.checkStmt(stmt)
+	r.visits = r.visits[:first]
+}
+
+func (r *resolver) perform(stmt googlesql.Stmt) {
 	switch stmt := stmt.(type) {
 	case *googlesql.QueryStmt:
 		r.lastQuery = r.query(stmt.Query, nil)

@@ -90,6 +90,7 @@ func (r *resolver) star(output *record, item googlesql.SelectItem, s *scope) {
 		}
 		r.checkField(v, googlesql.Ident{Pos: item.Star.Start, End: item.Star.Start + 1, Name: "*"})
 	}
+	r.checkStar(item.Star)
 	r.spend(len(columns.columns) * columnCost)
 	if len(item.Star.Replace) > 0 {
 		columns = r.replaced(columns, item.Star.Replace, s)

@@ -49,6 +49,7 @@ func (r *resolver) table(path googlesql.Path) (relation, *storedTable) {
 	t := r.storedTable(path)
 	if t == nil {
 		r.reportComputedDefault(path)
+		r.checkUnqualified(path)
 		return r.unknownRelation(r.unqualified(path)), nil
 	}
 	r.read(t.Name, path[0].Pos)

@@ -112,7 +112,11 @@ func (r *resolver) blank(t *googlesql.Type) *value {
 		v.array = true
 		return v
 	case t.Name == "RANGE" && t.Elem != nil:
-		return r.scalar(types.RangeOf(types.KindNamed(t.Elem.Name)))
+		elem := types.KindNamed(t.Elem.Name)
+		if elem != types.Unknown && types.RangeOf(elem) == types.Range {
+			r.errorf(UnsupportedType, t.Span, t.Name, "a RANGE cannot hold %s; expected DATE, DATETIME or TIMESTAMP", elem)
+		}
+		return r.scalar(types.RangeOf(elem))
 	case t.Name == "STRUCT" || t.Name == "TABLE":
 		return r.blankRecord(t.Fields)
 	}

@@ -89,6 +89,13 @@ func Casts(from, to Type) bool {
 	return casting[from.Kind].has(to.Kind)
 }
 
+// CastsWithFormat reports whether CAST can turn one type into the other by a FORMAT.
+func CastsWithFormat(from, to Type) bool {
+	const readable = temporal | 1<<Bytes
+	return from.FitsAny() || to.FitsAny() || !from.Array && !to.Array &&
+		(from.Kind == String && readable.has(to.Kind) || to.Kind == String && (readable|numbers).has(from.Kind))
+}
+
 // Supertype returns the narrowest type that all of the list coerce to, as the branches of a CASE
 // must. If there is none, conflict is the position of the first that does not go with those before it.
 // Otherwise it is -1. The supertype of literals is marked as one.

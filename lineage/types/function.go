@@ -33,6 +33,7 @@ const (
 	NeedsOrder
 	Frameless
 	Unordered
+	OfPattern
 	Masks
 	Volatile
 	Unchecked
@@ -43,7 +44,7 @@ const (
 var markNames = map[string]Marks{
 	"aggregate": Aggregate, "window": Window, "distinct": TakesDistinct, "order": TakesOrder, "nulls": TakesNulls,
 	"sorted": NeedsOrder, "frameless": Frameless, "unsorted": Unordered,
-	"masks": Masks, "volatile": Volatile, "unchecked": Unchecked,
+	"pattern": OfPattern, "masks": Masks, "volatile": Volatile, "unchecked": Unchecked,
 }
 
 // Is reports whether a function has any of the marks. A nil function has none.

@@ -1,10 +1,10 @@
 package types
 
 import (
-	"regexp"
+	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -27,29 +27,21 @@ func StringLiteral(text string) Literal {
 	return IsLiteral | Literal(temporalKinds(text)>>literalShift)
 }
 
-// Readable reports whether a cast of the text to the kind can succeed. It knows only dates, times and numbers.
+// Readable reports whether a text may be that of a literal of the kind.
 func Readable(text string, as Kind) bool {
 	switch text = strings.TrimSpace(text); {
 	case temporal.has(as):
 		return temporalKinds(text).has(as)
-	case as == Bool:
-		return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
-	case as == Int64:
-		return integerText().MatchString(text)
 	case numbers.has(as):
-		return numberText().MatchString(text)
+		_, err := strconv.ParseFloat(text, 64)
+		return !errors.Is(err, strconv.ErrSyntax) || strings.ContainsAny(text, "xX")
+	case as == JSON:
+		return json.Valid([]byte(text))
+	case ranges.has(as):
+		return strings.HasPrefix(text, "[") && strings.HasSuffix(text, ")")
 	}
 	return true
 }
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-var (
-	integerText = lazily(`(?i)^[-+]?\s*(\d+|0x[\da-f]+)$`)
-	numberText  = lazily(`(?i)^[-+]?\s*((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|0x[\da-f.p+-]+|inf|infinity|nan)$`)
-)
 
 // temporalKinds returns the kinds of date and time that a text can be read as. A time zone is taken on trust.
 func temporalKinds(text string) kinds {

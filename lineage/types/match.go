@@ -20,6 +20,8 @@ func (f *Function) Result(args []Arg) (Type, *Mismatch) {
 		return f.signatures[0].result.typ, nil
 	}
 	hasUnknown := slices.ContainsFunc(args, func(a Arg) bool { return a.Type.Kind == Unknown && a.Word == 0 })
+	// A literal has no type of its own that a word could contradict.
+	wordChooses := hasUnknown || len(args) > 0 && args[0].Type.Literal != 0
 	var best *signature
 	var result Type
 	lowest := math.MaxInt
@@ -27,7 +29,7 @@ func (f *Function) Result(args []Arg) (Type, *Mismatch) {
 		s := &f.signatures[i]
 		t, cost, failed := s.match(args)
 		switch {
-		case failed >= 0 || hasUnknown && s.misplacedWord(args) >= 0:
+		case failed >= 0 || wordChooses && s.misplacedWord(args) >= 0:
 		case hasUnknown && best != nil:
 			// Which signature applies depends on what is not known.
 			result = common(result, t)

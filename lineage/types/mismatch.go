@@ -64,11 +64,14 @@ func (f *Function) explain(args []Arg) *Mismatch {
 	}
 	m.Expected = distinct
 	if t := args[m.Arg].Type; t.Kind == String && t.Literal != 0 && !t.Array &&
-		slices.ContainsFunc(distinct, func(name string) bool { return temporal.has(KindNamed(name)) }) {
+		slices.ContainsFunc(distinct, isTemporal) {
 		m.Problem = WrongLiteral
+		m.Expected = slices.DeleteFunc(distinct, func(name string) bool { return !isTemporal(name) })
 	}
 	return m
 }
+
+func isTemporal(name string) bool { return temporal.has(KindNamed(name)) }
 
 func (f *Function) explainName(args []Arg) *Mismatch {
 	var names []string
