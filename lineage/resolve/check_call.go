@@ -36,6 +36,9 @@ func (r *resolver) checkCall(e *googlesql.Call, v *value, o *operands, s *scope)
 	switch {
 	case c.routine != nil:
 		ok = r.checkArguments(e, c.routine, o)
+	case c.builtin.Is(types.OfPattern) && !r.matching:
+		r.errorf(InvalidClause, e.Span, c.builtin.Name, "%s can be used only in MATCH_RECOGNIZE", c.builtin.Name)
+		return r.assume(v), unknownCall
 	case c.builtin != nil:
 		ok = r.checkBuiltin(e, c.builtin, v, o)
 	default:
@@ -88,10 +91,6 @@ func (r *resolver) noteUnknownFunction(e *googlesql.Call, name string) {
 
 // checkBuiltin gives the call's new value its type.
 func (r *resolver) checkBuiltin(e *googlesql.Call, fn *types.Function, v *value, o *operands) bool {
-	if fn.Is(types.OfPattern) && !r.matching {
-		r.errorf(InvalidClause, e.Span, fn.Name, "%s can be used only in MATCH_RECOGNIZE", fn.Name)
-		return false
-	}
 	args := r.args[:0]
 	for i, item := range e.Args {
 		args = append(args, r.builtinArg(e, fn, i, item, o))
@@ -229,7 +228,7 @@ func (r *resolver) checkTemplate(e *googlesql.Call, routine *Routine) bool {
 
 // checkArguments matches the arguments of a call to a routine's parameters.
 func (r *resolver) checkArguments(e *googlesql.Call, routine *Routine, o *operands) bool {
-	name, params := functionName(e), routine.Def.Params
+	name, params := joinPath(e.Name), routine.Def.Params
 	if len(e.Args) != len(params) && (len(e.Args) > len(params) || params[len(params)-1].Default == nil) {
 		r.errorf(WrongArguments, e.Span, name, "%s has %s; expected %d", name, plural(len(e.Args), "argument"), len(params))
 		return false

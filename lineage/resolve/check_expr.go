@@ -186,7 +186,7 @@ func (r *resolver) checkIn(e *googlesql.In, o *operands) {
 	if e.Query != nil {
 		from[1], elem = e.Query, o.typ(e.Query)
 	} else if r.expectArray(e.Array, elem, "UNNEST") {
-		elem = elem.Elem()
+		from[1], elem = e, elem.Elem()
 	} else {
 		return
 	}

@@ -100,6 +100,20 @@ func (r *resolver) checkArmColumn(step googlesql.SetStep, name string, result *v
 	result.assumed = true
 }
 
+// checkRecursion checks that the rows of a recursive CTE have the types that its first query gives it.
+func (r *resolver) checkRecursion(c *cte) {
+	base, all := c.start.row.record, c.result.row.record
+	if base == nil || all == nil {
+		return
+	}
+	for i, col := range base.columns[:min(base.knownPrefix(), all.knownPrefix())] {
+		if got, want := typeOf(all.columns[i].value), typeOf(col.value); !types.Coerces(got, want) {
+			r.errorf(TypeMismatch, r.placeOf(col.value, c.query.Span), col.name,
+				"the recursive query makes the column %s %s; expected %s, as the first query has it", col.name, got, want)
+		}
+	}
+}
+
 // checkByName checks the sides of a set operation by name.
 func (r *resolver) checkByName(step googlesql.SetStep, left, right, result *record) {
 	arms := []setArm{{step.Span, r.recordValue(left)}, {step.Span, r.recordValue(right)}}

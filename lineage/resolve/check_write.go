@@ -100,6 +100,16 @@ func (r *resolver) checkStmt(stmt googlesql.Stmt) {
 			r.checkSet(clause.Set)
 			r.checkDistinctNames(len(clause.Columns), func(i int) googlesql.Ident { return clause.Columns[i] }, "column of the INSERT")
 		}
+	case *googlesql.Set:
+		for _, name := range stmt.Names {
+			if r.variable(name.Name) == nil {
+				r.errorf(InvalidClause, name.Extent(), name.Name, "SET names %s, which is no declared variable", name.Name)
+			}
+		}
+	case *googlesql.QueryStmt:
+		if rec := r.lastQuery.row.record; stmt.Use == googlesql.AssertQuery && rec != nil && len(rec.columns) == 1 {
+			r.checkAssigned(rec.columns[0].value, r.scalar(types.Bool), "ASSERT")
+		}
 	case *googlesql.Branch:
 		for _, when := range stmt.When {
 			if stmt.Operand == nil {

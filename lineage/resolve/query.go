@@ -154,6 +154,7 @@ func (r *resolver) readCTE(c *cte) relation {
 	settle(c.result.row)
 	c.stage, c.result.unpacked = visited, nil
 	if c.start != nil {
+		r.checkRecursion(c)
 		r.feed(c.start.row, c.result.row)
 	}
 	return c.result

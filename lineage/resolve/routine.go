@@ -192,6 +192,16 @@ func (r *resolver) enter(routine *Routine, call googlesql.Pos, do func()) {
 	r.frame, r.visits = caller, r.visits[:logged]
 }
 
+// bindMissing binds the parameters that a call may not give, so that its fault is not also one of the body.
+func (r *resolver) bindMissing(routine *Routine, call *googlesql.Call) {
+	isUnknown := func(arg googlesql.Item) bool { return arg.Name.Name != "" && routine.param(arg.Name.Name, 0) == nil }
+	if len(call.Args) < len(routine.Def.Params) || slices.ContainsFunc(call.Args, isUnknown) {
+		for i := range routine.Def.Params {
+			r.bindParam(&routine.Def.Params[i], argument{})
+		}
+	}
+}
+
 func (r *resolver) bindParam(param *googlesql.ColumnDef, arg argument) {
 	if param == nil {
 		return
@@ -221,6 +231,7 @@ func (r *resolver) callFunction(routine *Routine, call *googlesql.Call, args []*
 	if routine.Def.Expr != nil {
 		r.noteArguments(routine, call, args)
 		r.enter(routine, call.Name[0].Pos, func() {
+			r.bindMissing(routine, call)
 			for i, arg := range args {
 				r.bindParam(routine.param(call.Args[i].Name.Name, i), argument{value: arg})
 			}
@@ -234,6 +245,7 @@ func (r *resolver) callFunction(routine *Routine, call *googlesql.Call, args []*
 func (r *resolver) callTableFunction(routine *Routine, call *googlesql.Call, args []argument) relation {
 	rel := r.unknownRelation(nil)
 	r.enter(routine, call.Name[0].Pos, func() {
+		r.bindMissing(routine, call)
 		for i, arg := range args {
 			r.bindParam(routine.param(arg.Name.Name, i), arg)
 		}
@@ -301,6 +313,7 @@ func (r *resolver) callProcedure(call *googlesql.Call) {
 
 	statement, unreachable := r.statement, r.state.unreachable
 	r.enter(routine, call.Name[0].Pos, func() {
+		r.bindMissing(routine, call)
 		for _, param := range params {
 			if param != nil {
 				param.next, r.variables = r.variables, param

@@ -29,7 +29,6 @@ SELECT DATE_TRUNC(day, MONHT) AS a, DATE_TRUNC(day, 'month') AS b, DATE_TRUNC(da
 --                                                                                 ^ WRONG_ARGUMENTS: the first day of WEEK is MON; expected SUNDAY, MONDAY, TUESDAY, WEDNESDAY, THURSDAY, FRIDAY or SATURDAY
 
 SELECT PARSE_JSON(s, wide_number_mod => 'round') AS a, FIRST(n) AS b FROM d.t
---                ^ UNGROUPED_COLUMN: the select list uses s, which is neither grouped nor aggregated
 --                   ^ WRONG_ARGUMENTS: PARSE_JSON has no parameter named wide_number_mod; did you mean wide_number_mode?
 --                                                     ^ INVALID_CLAUSE: FIRST can be used only in MATCH_RECOGNIZE
 
@@ -75,11 +74,10 @@ SELECT SUM(n) OVER (ORDER BY n ROWS BETWEEN 1 FOLLOWING AND CURRENT ROW) AS a, S
 
 CREATE TEMP FUNCTION half(x INT64) RETURNS INT64 AS (x / 2);
 --                                                   ^ TYPE_MISMATCH: the result of half is FLOAT64; expected INT64
---                                                   ^ UNKNOWN_COLUMN: no column or field is named x
 SELECT half(s), half(1, 2), half(y => 1) FROM d.t
---          ^ TYPE_MISMATCH: the argument x of HALF is s (STRING); expected INT64
---              ^ WRONG_ARGUMENTS: HALF has 2 arguments; expected 1
---                               ^ WRONG_ARGUMENTS: HALF has no parameter named y
+--          ^ TYPE_MISMATCH: the argument x of half is s (STRING); expected INT64
+--              ^ WRONG_ARGUMENTS: half has 2 arguments; expected 1
+--                               ^ WRONG_ARGUMENTS: half has no parameter named y
 
 CREATE PROCEDURE d.load(since DATE) BEGIN SELECT 1; END;
 CALL d.load(1);

@@ -23,7 +23,7 @@ SELECT n FROM d.t WHERE tags = tags OR doc = doc OR r < r
 SELECT n FROM d.t WHERE n BETWEEN 1 AND 'z' OR s IN ('a', 1) OR n IN UNNEST(tags) OR s IN UNNEST(s)
 --                                      ^ TYPE_MISMATCH: BETWEEN cannot take n (INT64) and STRING; expected INT64 on its right
 --                                                        ^ TYPE_MISMATCH: IN cannot take s (STRING) and INT64; expected STRING on its right
---                                                                          ^ TYPE_MISMATCH: IN cannot take n (INT64) and tags (STRING); expected INT64 on its right
+--                                                              ^ TYPE_MISMATCH: IN cannot take n (INT64) and STRING; expected INT64 on its right
 --                                                                                               ^ TYPE_MISMATCH: the operand of UNNEST is s (STRING); expected an ARRAY
 
 SELECT n FROM d.t WHERE n IN (SELECT s FROM d.t) OR n IN (SELECT n, s FROM d.t)

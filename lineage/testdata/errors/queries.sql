@@ -29,6 +29,9 @@ WITH orders AS (SELECT 1 AS n), orders AS (SELECT 2 AS n) SELECT n FROM ordres
 --                              ^ DUPLICATE_NAME: more than one CTE is named orders
 --                                                                      ^ UNKNOWN_TABLE: ordres is no CTE or temporary table, and names no dataset; did you mean orders?
 
+WITH RECURSIVE halves AS (SELECT 8 AS n UNION ALL SELECT n / 2 FROM halves WHERE n > 1) SELECT n FROM halves
+--                                                       ^ TYPE_MISMATCH: the recursive query makes the column n FLOAT64; expected INT64, as the first query has it
+
 SELECT n FROM d.t AS a JOIN d.u AS a ON n JOIN `p.d.raw`
 --                                 ^ DUPLICATE_NAME: more than one table of the FROM clause is named a
 --                                      ^ TYPE_MISMATCH: the condition of ON is n (INT64); expected BOOL
@@ -82,6 +85,10 @@ DECLARE since DATE DEFAULT 1;
 --                         ^ TYPE_MISMATCH: the value for since is INT64; expected DATE
 SET since = CURRENT_TIMESTAMP();
 --          ^ TYPE_MISMATCH: the value for since is the result of CURRENT_TIMESTAMP (TIMESTAMP); expected DATE
+SET untill = 1;
+--  ^ INVALID_CLAUSE: SET names untill, which is no declared variable
+ASSERT since;
+--     ^ TYPE_MISMATCH: the value for ASSERT is since (DATE); expected BOOL
 IF since THEN SELECT 1; END IF;
 -- ^ TYPE_MISMATCH: the condition of IF is since (DATE); expected BOOL
 EXECUTE IMMEDIATE 'SELECT UPPER(1)'
