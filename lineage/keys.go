@@ -58,7 +58,9 @@ func (n *node) checkFilter(table *resolve.Table, prefix string, filter part) {
 	j, found := n.resolveSetting(table, "SELECT 1 FROM "+from+" WHERE "+prefix, filter)
 	// Any other name may be a variable of the pre-operations, or an alias that an older Dataform gives.
 	found.Gaps = slices.DeleteFunc(found.Gaps, func(g resolve.Gap) bool {
-		isAmbiguous := slices.ContainsFunc(table.Fields, func(f schema.Field) bool { return strings.EqualFold(f.Name, g.Subject) })
+		isAmbiguous := slices.ContainsFunc(table.Fields, func(f schema.Field) bool {
+			return strings.EqualFold(f.Name, g.Subject)
+		})
 		return !isAmbiguous && (prefix == "" || g.Pos != j.parts[0].Start)
 	})
 	n.addGaps(j, found)

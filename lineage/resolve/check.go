@@ -1,12 +1,8 @@
 package resolve
 
 import (
-	"fmt"
 	"iter"
 	"slices"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/types"
@@ -26,6 +22,8 @@ type checker struct {
 	private bool
 	// matching is set inside MATCH_RECOGNIZE.
 	matching bool
+	// temporaries is worked out when a name first turns out to have no table.
+	temporaries *temporaries
 	// foreign is the first error in the body of a routine that is defined elsewhere.
 	foreign *Error
 	// operands and args are memory to use again.
@@ -99,9 +97,10 @@ func (o *operands) find(e googlesql.Expr) int32 {
 	}
 	for range o.at {
 		at := o.at[o.next%len(o.at)]
-		if o.next++; o.log[at].expr == e {
+		if o.log[at].expr == e {
 			return at
 		}
+		o.next++
 	}
 	return -1
 }
@@ -150,6 +149,9 @@ func (r *resolver) callIn(at int32, kind callKind) *googlesql.Call {
 
 // sourceOf returns the last expression within a span that gave the value, or nil.
 func (r *resolver) sourceOf(v *value, within googlesql.Span) googlesql.Expr {
+	if len(r.out.Errors) >= maxErrors {
+		return nil
+	}
 	for _, done := range slices.Backward(r.visits) {
 		if done.value == v && holds(within, done.expr) {
 			return done.expr
@@ -169,113 +171,4 @@ func (r *resolver) placeOf(v *value, within googlesql.Span) googlesql.Span {
 func holds(span googlesql.Span, n googlesql.Node) bool {
 	start := n.Extent().Start
 	return span.Start <= start && start < span.End
-}
-
-// expect reports an expression that does not coerce to the type that its place takes.
-func (r *resolver) expect(e googlesql.Expr, got, want types.Type, subject, place string) bool {
-	if types.Coerces(got, want) {
-		return true
-	}
-	r.mismatch(e.Extent(), e, got, want, subject, place)
-	return false
-}
-
-func (r *resolver) mismatch(at googlesql.Span, e googlesql.Expr, got, want types.Type, subject, place string) {
-	if isMisspelledTime(got, want) {
-		r.errorf(InvalidLiteral, at, subject, "%s is a string that is not a valid %s", place, want)
-	} else {
-		r.errorf(TypeMismatch, at, subject, "%s is %s; expected %s", place, show(e, got), want)
-	}
-}
-
-// isMisspelledTime reports whether a string literal would do, had it the text of a date or a time.
-func isMisspelledTime(got, want types.Type) bool {
-	if got.Kind != types.String || got.Literal == 0 || got.Array {
-		return false
-	}
-	got.Literal = types.AnyText
-	return types.Coerces(got, want)
-}
-
-// show names a type for a message, with the column or the function that gave it.
-func show(e googlesql.Expr, t types.Type) string {
-	if call, ok := e.(*googlesql.Call); ok {
-		return fmt.Sprintf("the result of %s (%s)", functionName(call), t)
-	}
-	if path := namesOf(e); path != nil {
-		return fmt.Sprintf("%s (%s)", joinPath(path), t)
-	}
-	return t.String()
-}
-
-// namesOf returns the names of an expression that is a path, or nil.
-func namesOf(e googlesql.Expr) googlesql.Path {
-	switch e := e.(type) {
-	case *googlesql.Ident:
-		return googlesql.Path{*e}
-	case *googlesql.Dot:
-		if path := namesOf(e.X); path != nil {
-			return append(path, e.Name)
-		}
-	}
-	return nil
-}
-
-func functionName(call *googlesql.Call) string {
-	if name := builtinName(call.Name); name != "" {
-		return strings.ToUpper(name)
-	}
-	return joinPath(call.Name)
-}
-
-// oneOf lists alternatives as a sentence does.
-func oneOf(names []string) string {
-	if len(names) < 2 {
-		return strings.Join(names, "")
-	}
-	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// similar returns the name that was most likely meant by one that is not among them, or "".
-func similar(wrong string, names iter.Seq[string]) (best string) {
-	wrong = strings.ToLower(wrong)
-	nearest := min((len(wrong)+1)/3, 3) + 1
-	for name := range names {
-		if max(len(name), len(wrong))-min(len(name), len(wrong)) > nearest {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(wrong, strings.ToLower(name))
-		if distance == 2 && isSwap(wrong, strings.ToLower(name)) {
-			distance = 1
-		}
-		if distance > 0 && (distance < nearest || distance == nearest && best != "" && name < best) {
-			best, nearest = name, distance
-		}
-	}
-	return best
-}
-
-// isSwap reports whether two names differ only in the order of two letters side by side.
-func isSwap(a, b string) bool {
-	for i := 0; len(a) == len(b) && i+1 < len(a); i++ {
-		if a[i] != b[i] {
-			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
-		}
-	}
-	return false
-}
-
-// didYouMean returns the end of a message that offers a name, if there is one.
-func didYouMean(name string) string {
-	if name == "" {
-		return ""
-	}
-	return "; did you mean " + name + "?"
 }

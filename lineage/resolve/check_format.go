@@ -17,12 +17,14 @@ func (r *resolver) checkFormat(e *googlesql.Call, args []types.Arg) {
 	switch {
 	case !ok:
 	case len(wanted) != len(args)-1:
-		r.errorf(WrongArguments, e.Span, "FORMAT", "FORMAT has %s; its pattern takes %d", plural(len(args)-1, "value"), len(wanted))
+		r.errorf(WrongArguments, e.Span, "FORMAT",
+			"FORMAT has %s; its pattern takes %d", plural(len(args)-1, "value"), len(wanted))
 	default:
 		for i, want := range wanted {
 			if got := args[i+1].Type; !types.Coerces(got, want) {
 				arg := e.Args[i+1].Value
-				r.errorf(WrongArguments, arg.Extent(), "FORMAT", "argument %d of FORMAT is %s; its pattern takes %s", i+2, show(arg, got), want)
+				r.errorf(WrongArguments, arg.Extent(), "FORMAT",
+					"argument %d of FORMAT is %s; its pattern takes %s", i+2, show(arg, got), want)
 			}
 		}
 	}
@@ -39,16 +41,16 @@ func formatTypes(pattern string) (wanted []types.Type, ok bool) {
 			return nil, false
 		}
 		for range strings.Count(rest[:len(rest)-len(pattern)], "*") {
-			wanted = append(wanted, int64s)
+			wanted = append(wanted, int64Type)
 		}
 		switch pattern[0] {
 		case '%':
 		case 'd', 'i':
-			wanted = append(wanted, int64s)
+			wanted = append(wanted, int64Type)
 		case 'f', 'F', 'e', 'E', 'g', 'G':
 			wanted = append(wanted, types.Type{Kind: types.Float64})
 		case 's':
-			wanted = append(wanted, strs)
+			wanted = append(wanted, stringType)
 		case 'o', 'x', 'X', 'p', 'P', 't', 'T':
 			wanted = append(wanted, types.Type{})
 		default:

@@ -16,6 +16,8 @@ type groupedBy struct {
 	columns []columnPath
 	// whole has the keys that are items of the select list, which need no comparing.
 	whole map[int32]bool
+	// values are those of the columns, for a quick answer.
+	values map[*value]bool
 	// hasUnknownKey is set if a key stands for columns that are not known.
 	hasUnknownKey bool
 }
@@ -33,6 +35,10 @@ func pathOf(v *visit) columnPath {
 		p.table, p.names = p.names[0].Name, p.names[1:]
 	}
 	return p
+}
+
+func pathOfColumn(c column) columnPath {
+	return columnPath{names: googlesql.Path{{Name: c.name}}, value: c.value}
 }
 
 // covers reports whether the other may be this column, or a field within it.
@@ -56,13 +62,14 @@ func samePath(a, b googlesql.Path) bool {
 	return slices.EqualFunc(a, b, func(a, b googlesql.Ident) bool { return sameName(a.Name, b.Name) })
 }
 
+func (r *resolver) newGroupedBy(from *scope) *groupedBy {
+	return &groupedBy{resolver: r, from: from, whole: map[int32]bool{}, values: map[*value]bool{}}
+}
+
 func (g *groupedBy) addKey(at int32) {
-	if g.whole == nil {
-		g.whole = map[int32]bool{}
-	}
 	g.whole[at] = true
 	if key := &g.visits[at]; key.first == at && namesOf(key.expr) != nil {
-		g.columns = append(g.columns, pathOf(key))
+		g.columns, g.values[key.value] = append(g.columns, pathOf(key)), true
 	} else {
 		g.keys = append(g.keys, at)
 	}
@@ -71,11 +78,16 @@ func (g *groupedBy) addKey(at int32) {
 // addColumn adds a key that a star gave.
 func (g *groupedBy) addColumn(c column) {
 	g.hasUnknownKey = g.hasUnknownKey || c.rest != nil
-	g.columns = append(g.columns, columnPath{names: googlesql.Path{{Name: c.name}}, value: c.value})
+	g.columns = append(g.columns, pathOfColumn(c))
+	g.values[c.value] = true
 }
 
 func (g *groupedBy) has(p columnPath) bool {
-	return g.hasUnknownKey || slices.ContainsFunc(g.columns, func(key columnPath) bool { return key.covers(p) })
+	if g.hasUnknownKey || g.values[p.value] {
+		return true
+	}
+	g.spend(len(g.columns) / 8)
+	return slices.ContainsFunc(g.columns, func(key columnPath) bool { return key.covers(p) })
 }
 
 // ungrouped returns the first column that an expression uses outside of aggregates and keys, or nil.
@@ -86,11 +98,11 @@ func (g *groupedBy) ungrouped(at int32) (found *visit) {
 	inSubquery := at + 1 // the log from here on is not inside one
 	for i := at; i >= g.visits[at].first; i-- {
 		part := &g.visits[i]
-		g.spend(1 + (len(g.keys)+len(g.columns))/8)
+		g.spend(len(g.keys) / 8)
 		_, isQuery := part.expr.(*googlesql.Subquery)
 		switch {
 		case part.owner == g.from:
-			if !g.has(pathOf(part)) {
+			if !g.values[part.value] && !g.has(pathOf(part)) {
 				found = part
 			}
 		case part.first == i:

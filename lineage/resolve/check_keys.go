@@ -19,7 +19,8 @@ func (r *resolver) checkKeys(table googlesql.Path, clauses *googlesql.TableClaus
 		t := o.typ(key)
 		switch _, isColumn := key.(*googlesql.Ident); {
 		case !isColumn:
-			r.errorf(InvalidPartition, key.Extent(), "CLUSTER BY", "a clustering key is not the name of a top-level column")
+			r.errorf(InvalidPartition, key.Extent(), "CLUSTER BY",
+				"a clustering key is not the name of a top-level column")
 		case t.Array || t.Kind == types.Float64 || t.Kind == types.Struct || t.Kind == types.JSON:
 			r.errorf(InvalidPartition, key.Extent(), "CLUSTER BY", "a table cannot be clustered by %s", show(key, t))
 		}
@@ -49,9 +50,10 @@ func (r *resolver) checkPartition(at int32) {
 		column, takes = r.visits[key.first], partitioners[builtinName(call.Name)]
 		through = "the partitioning column in " + functionName(call)
 	}
-	if _, isColumn := column.expr.(*googlesql.Ident); !isColumn || takes == nil || isCall && column.expr != call.Args[0].Value {
-		r.errorf(InvalidPartition, key.expr.Extent(), subject, "a table cannot be partitioned by this expression; expected "+
-			"a top-level DATE column, or DATE, DATE_TRUNC, DATETIME_TRUNC, TIMESTAMP_TRUNC or RANGE_BUCKET of a top-level column")
+	_, isColumn := column.expr.(*googlesql.Ident)
+	if !isColumn || takes == nil || isCall && column.expr != call.Args[0].Value {
+		r.errorf(InvalidPartition, key.expr.Extent(), subject, "a table cannot be partitioned by this expression; "+
+			"expected a top-level column, alone or in DATE, DATE_TRUNC, DATETIME_TRUNC, TIMESTAMP_TRUNC or RANGE_BUCKET")
 		return
 	}
 	if t := typeOf(column.value); t.Array || t.Kind > types.Null && !slices.Contains(takes, t.Kind) {
@@ -62,12 +64,15 @@ func (r *resolver) checkPartition(at int32) {
 		if !isCall && (t.Kind == types.Timestamp || t.Kind == types.Datetime) {
 			hint = ", so put it in DATE"
 		}
-		r.errorf(InvalidPartition, column.expr.Extent(), subject, "%s is %s; expected %s%s", through, show(column.expr, t), oneOf(names), hint)
+		r.errorf(InvalidPartition, column.expr.Extent(), subject,
+			"%s is %s; expected %s%s", through, show(column.expr, t), oneOf(names), hint)
 	}
 	if !isCall || len(call.Args) < 2 || !types.Lookup(builtinName(call.Name)).TakesWord(1) {
 		return
 	}
-	if unit := wordOf(call.Args[1].Value); !slices.ContainsFunc(partitionUnits, func(u string) bool { return sameName(u, unit) }) {
-		r.errorf(InvalidPartition, call.Args[1].Span, subject, "a table cannot be partitioned by %s; expected %s", unit, oneOf(partitionUnits))
+	unit := wordOf(call.Args[1].Value)
+	if !slices.ContainsFunc(partitionUnits, func(u string) bool { return sameName(u, unit) }) {
+		r.errorf(InvalidPartition, call.Args[1].Span, subject,
+			"a table cannot be partitioned by %s; expected %s", unit, oneOf(partitionUnits))
 	}
 }

@@ -69,11 +69,13 @@ func (r *resolver) checkSelect(q *googlesql.Select, orderBy []googlesql.OrderKey
 	}
 	switch {
 	case q.Qualify != nil && !has[windowCall] && !has[unknownCall]:
-		r.errorf(InvalidClause, q.Qualify.Extent(), "QUALIFY", "QUALIFY needs a window function, there or in the select list")
+		r.errorf(InvalidClause, q.Qualify.Extent(), "QUALIFY",
+			"QUALIFY needs a window function, there or in the select list")
 	case q.GroupBy != nil || has[aggregateCall]:
 		s.checkGrouped(having, qualify)
 	case q.Having != nil && !has[unknownCall]:
-		r.errorf(InvalidClause, q.Having.Extent(), "HAVING", "HAVING needs GROUP BY or an aggregate function; use WHERE")
+		r.errorf(InvalidClause, q.Having.Extent(), "HAVING",
+			"HAVING needs GROUP BY or an aggregate function; use WHERE")
 	}
 	if q.Distinct {
 		s.checkDistinct()
@@ -118,15 +120,17 @@ func (r *resolver) checkTruth(at int32, clause string) {
 	if at < 0 {
 		return
 	}
-	if e, t := r.visits[at].expr, typeOf(r.visits[at].value); !types.Coerces(t, boolean) {
-		r.mismatch(e.Extent(), e, t, boolean, clause, "the condition of "+clause)
+	if e, t := r.visits[at].expr, typeOf(r.visits[at].value); !types.Coerces(t, boolType) {
+		r.mismatch(e.Extent(), e, t, boolType, clause, "the condition of "+clause)
 	}
 }
 
 // checkNotLiteral reports a key that is a literal, and no position.
 func (r *resolver) checkNotLiteral(key googlesql.Expr, clause string) {
-	if literal, ok := key.(*googlesql.Literal); ok && literal.Kind != googlesql.IntLiteral && literal.Kind != googlesql.Placeholder {
-		r.errorf(InvalidClause, literal.Span, clause, "a key of %s is a literal; expected a column, an expression or a position", clause)
+	literal, ok := key.(*googlesql.Literal)
+	if ok && literal.Kind != googlesql.IntLiteral && literal.Kind != googlesql.Placeholder {
+		r.errorf(InvalidClause, literal.Span, clause,
+			"a key of %s is a literal; expected a column, an expression or a position", clause)
 	}
 }
 
@@ -171,13 +175,14 @@ func (s selection) checkAliases() {
 		}
 		if _, several := s.after.columns.find(name.Name); several && slices.ContainsFunc(s.after.columns.columns,
 			func(c column) bool { return sameName(c.name, name.Name) && c.value != part.value }) {
-			s.errorf(DuplicateName, name.Extent(), name.Name, "%s is ambiguous: several columns of the select list have that name", name.Name)
+			s.errorf(DuplicateName, name.Extent(), name.Name,
+				"%s is ambiguous: several columns of the select list have that name", name.Name)
 		}
 	}
 }
 
 func (s selection) checkGrouped(having, qualify int32) {
-	g := &groupedBy{resolver: s.resolver, from: s.from}
+	g := s.newGroupedBy(s.from)
 	switch {
 	case s.GroupBy == nil:
 	case s.GroupBy.All:
@@ -190,7 +195,7 @@ func (s selection) checkGrouped(having, qualify int32) {
 	for i, c := range s.after.columns.columns {
 		if at := s.after.items[i]; at >= 0 {
 			g.check(at, "the select list")
-		} else if c.rest == nil && s.isStarredAsIs(c) && !g.has(columnPath{names: googlesql.Path{{Name: c.name}}, value: c.value}) {
+		} else if c.rest == nil && s.isStarredAsIs(c) && !g.has(pathOfColumn(c)) {
 			star := slices.IndexFunc(s.Items, func(item googlesql.SelectItem) bool { return item.Star != nil })
 			g.report(s.Items[max(star, 0)].Span, c.name, "the star")
 		}
@@ -207,7 +212,7 @@ func (s selection) checkGrouped(having, qualify int32) {
 // isStarredAsIs reports whether a column that a star gave is one of the FROM clause.
 func (s selection) isStarredAsIs(c column) bool {
 	i, several := s.from.columns.find(c.name)
-	return i >= 0 && (!several && s.from.columns.columns[i].value == c.value)
+	return i >= 0 && !several && s.from.columns.columns[i].value == c.value
 }
 
 func (s selection) groupBy(g *groupedBy, key googlesql.Expr) {
@@ -246,20 +251,22 @@ func (s selection) groupByAll(g *groupedBy) {
 	// A key that only uses other keys, or no column, is left out, and so may have any type.
 	for _, key := range g.columns {
 		if t := typeOf(key.value); !t.Groupable() && len(key.names) == 1 {
-			s.errorf(UnsupportedType, s.GroupBy.Span, "GROUP BY", "GROUP BY cannot group by %s (%s)", key.names[0].Name, t)
+			s.errorf(UnsupportedType, s.GroupBy.Span, "GROUP BY",
+				"GROUP BY cannot group by %s (%s)", key.names[0].Name, t)
 		}
 	}
 }
 
 func (s selection) checkDistinct() {
-	g := &groupedBy{resolver: s.resolver, from: s.from}
+	g := s.newGroupedBy(s.from)
 	for i, c := range s.after.columns.columns {
 		at, t := s.after.items[i], typeOf(c.value)
 		switch {
 		case at >= 0:
 			s.need(t.Groupable(), s.visits[at].expr, t, "SELECT DISTINCT", "compare")
 		case c.rest == nil && !t.Groupable():
-			s.errorf(UnsupportedType, s.Items[0].Span, "SELECT DISTINCT", "SELECT DISTINCT cannot compare %s (%s)", c.name, t)
+			s.errorf(UnsupportedType, s.Items[0].Span, "SELECT DISTINCT",
+				"SELECT DISTINCT cannot compare %s (%s)", c.name, t)
 		}
 		if len(s.orderBy) > 0 && at >= 0 {
 			g.addKey(at)
@@ -270,7 +277,8 @@ func (s selection) checkDistinct() {
 	for _, key := range s.orderBy {
 		if part := g.ungrouped(s.o.find(key.Value)); part != nil {
 			name := joinPath(namesOf(part.expr))
-			s.errorf(UngroupedColumn, part.expr.Extent(), name, "ORDER BY uses %s, which SELECT DISTINCT does not give", name)
+			s.errorf(UngroupedColumn, part.expr.Extent(), name,
+				"ORDER BY uses %s, which SELECT DISTINCT does not give", name)
 		}
 	}
 }

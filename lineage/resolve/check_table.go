@@ -7,24 +7,40 @@ import (
 	"github.com/dflineage/dflineage/lineage/types"
 )
 
-// checkUnqualified reports a table's name that has no dataset, unless the script could give it a meaning.
-func (r *resolver) checkUnqualified(path googlesql.Path) {
-	name := path[len(path)-1]
-	isCertain := len(r.callers) == 0 && !r.script.KeysOnly
-	eachStatement(r.script.Stmts, func(stmt googlesql.Stmt) {
-		r.spend(1)
+// temporaries are the tables that a script could give a name with no dataset to.
+type temporaries struct {
+	names map[string]bool
+	// mayBeAny is set if it has a statement that could make any, or set a default dataset.
+	mayBeAny bool
+}
+
+func temporariesOf(stmts []googlesql.Stmt) *temporaries {
+	t := &temporaries{names: map[string]bool{}}
+	eachStatement(stmts, func(stmt googlesql.Stmt) {
 		switch stmt := stmt.(type) {
 		case *googlesql.CreateTable:
-			isCertain = isCertain && temporaryName(stmt.Name) != temporaryName(path)
+			t.names[temporaryName(stmt.Name)] = true
 		case *googlesql.Set:
-			isCertain = isCertain && stmt.System == ""
+			t.mayBeAny = t.mayBeAny || stmt.System != ""
 		case *googlesql.Execute, *googlesql.CallStmt, *googlesql.Load, *googlesql.AlterTable, *googlesql.Bad:
-			isCertain = false
+			t.mayBeAny = true
 		}
 	})
-	if !isCertain {
+	return t
+}
+
+// checkUnqualified reports a table's name that has no dataset, unless the script could give it a meaning.
+func (r *resolver) checkUnqualified(path googlesql.Path) {
+	if len(r.callers) > 0 || r.script.KeysOnly || len(r.out.Errors) >= maxErrors {
 		return
 	}
+	if r.temporaries == nil {
+		r.temporaries = temporariesOf(r.script.Stmts)
+	}
+	if r.temporaries.mayBeAny || r.temporaries.names[temporaryName(path)] {
+		return
+	}
+	name := path[len(path)-1]
 	var names []string
 	for visible := r.ctes; visible.withClause != nil; visible = visible.around {
 		for _, c := range visible.names.columns[:visible.count] {
@@ -71,14 +87,16 @@ func (r *resolver) checkJoin(j *googlesql.Join) {
 		needsCondition = !right.Lateral
 	}
 	if needsCondition && j.On == nil && !j.Cross {
-		r.errorf(InvalidClause, j.Right.Extent(), "JOIN", "the JOIN has neither ON nor USING; write CROSS JOIN if that is meant")
+		r.errorf(InvalidClause, j.Right.Extent(), "JOIN",
+			"the JOIN has neither ON nor USING; write CROSS JOIN if that is meant")
 	}
 }
 
 func (r *resolver) checkUsing(name googlesql.Ident, left, right *value) {
 	l, rt := typeOf(left), typeOf(right)
 	if t, conflict := types.Supertype([]types.Type{l, rt}); conflict >= 0 {
-		r.errorf(TypeMismatch, name.Extent(), name.Name, "the column %s of USING is %s on the left and %s on the right", name.Name, l, rt)
+		r.errorf(TypeMismatch, name.Extent(), name.Name,
+			"the column %s of USING is %s on the left and %s on the right", name.Name, l, rt)
 	} else {
 		r.need(t.Equatable(), &name, t, "USING", "compare")
 	}

@@ -32,10 +32,11 @@ func (r *resolver) checkModifiers(e *googlesql.Call, c callee, o *operands) {
 	refuse(len(m.OrderBy) > 0, types.TakesOrder, "ORDER BY")
 	refuse(m.Where != nil || m.Extreme != nil || m.GroupBy != nil, types.Aggregate, "the clauses of an aggregate")
 	if e.Over != nil && (m.Limit != nil || len(m.OrderBy) > 0 || m.Extreme != nil) {
-		r.errorf(InvalidWindow, m.Span, name, "%s cannot have HAVING, ORDER BY or LIMIT among its arguments as well as OVER", name)
+		r.errorf(InvalidWindow, m.Span, name,
+			"%s cannot have HAVING, ORDER BY or LIMIT among its arguments as well as OVER", name)
 	}
 	if m.Where != nil {
-		r.expect(m.Where, o.typ(m.Where), boolean, name, "the condition of WHERE")
+		r.expect(m.Where, o.typ(m.Where), boolType, name, "the condition of WHERE")
 	}
 	if t := o.typ(m.Extreme); m.Extreme != nil {
 		r.need(t.Orderable(), m.Extreme, t, "HAVING MAX or MIN", "order")
@@ -75,7 +76,8 @@ func (r *resolver) checkCount(e googlesql.Expr, clause string) {
 		}
 	case *googlesql.Literal:
 		if e.Kind != googlesql.IntLiteral && e.Kind != googlesql.Placeholder {
-			r.errorf(TypeMismatch, e.Span, clause, "the number of rows in %s is %s; expected INT64", clause, literalKinds[e.Kind])
+			r.errorf(TypeMismatch, e.Span, clause,
+				"the number of rows in %s is %s; expected INT64", clause, literalKinds[e.Kind])
 		}
 	}
 }
@@ -122,7 +124,8 @@ func (r *resolver) refuseCall(part *visit, kind callKind, place string) {
 
 func (r *resolver) checkWindow(e *googlesql.Call, c callee, o *operands, s *scope) {
 	name := functionName(e)
-	if c.builtin != nil && !c.builtin.Is(types.Aggregate|types.Window|types.Unchecked) || c.routine != nil && !c.aggregates() {
+	if c.builtin != nil && !c.builtin.Is(types.Aggregate|types.Window|types.Unchecked) || c.routine != nil &&
+		!c.aggregates() {
 		r.errorf(InvalidWindow, e.Over.Span, name, "%s is no aggregate or window function, and cannot have OVER", name)
 		return
 	}
@@ -189,7 +192,8 @@ func (r *resolver) checkFrame(w *googlesql.Window, o *operands) {
 	default:
 		key := w.OrderBy[0].Value
 		if t := o.typ(key); !types.Coerces(t, types.Type{Kind: types.Float64}) {
-			r.errorf(InvalidWindow, key.Extent(), "RANGE", "a RANGE with an offset is ordered by %s; expected a number", show(key, t))
+			r.errorf(InvalidWindow, key.Extent(), "RANGE",
+				"a RANGE with an offset is ordered by %s; expected a number", show(key, t))
 		}
 	}
 }

@@ -19,9 +19,11 @@ func (r *resolver) checkNames(columns *record) {
 		switch {
 		case c.rest != nil:
 		case c.name == "" && i < columns.knownPrefix():
-			r.errorf(UnnamedColumn, r.placeOf(c.value, r.restOfStatement()), "", "output column %d has no name; give it one with AS", i+1)
+			r.errorf(UnnamedColumn, r.placeOf(c.value, r.restOfStatement()), "",
+				"output column %d has no name; give it one with AS", i+1)
 		case c.name == "":
-			r.errorf(UnnamedColumn, r.placeOf(c.value, r.restOfStatement()), "", "an output column has no name; give it one with AS")
+			r.errorf(UnnamedColumn, r.placeOf(c.value, r.restOfStatement()), "",
+				"an output column has no name; give it one with AS")
 		}
 	}
 }
@@ -35,7 +37,8 @@ func (r *resolver) checkStorable(columns *record) {
 		for _, prefix := range reservedPrefixes {
 			if len(c.name) >= len(prefix) && c.name[0] == '_' && strings.EqualFold(c.name[:len(prefix)], prefix) {
 				r.errorf(UnnamedColumn, r.placeOf(c.value, r.restOfStatement()), c.name,
-					"the output column %s starts with %s, which BigQuery reserves; give it another name with AS", c.name, prefix)
+					"the output column %s starts with %s, which BigQuery reserves; give it another name with AS",
+					c.name, prefix)
 			}
 		}
 	}
@@ -76,70 +79,4 @@ func (r *resolver) put(v, shape *value, name string) *value {
 		return r.assume(v) // it may have been coerced
 	}
 	return v
-}
-
-// checkStmt checks the clauses of the statement that was resolved last.
-func (r *resolver) checkStmt(stmt googlesql.Stmt) {
-	if r.site == ownText {
-		r.foreign = nil
-	}
-	switch stmt := stmt.(type) {
-	case *googlesql.Insert:
-		r.checkDistinctNames(len(stmt.Columns), func(i int) googlesql.Ident { return stmt.Columns[i] }, "column of the INSERT")
-	case *googlesql.Update:
-		r.checkFilter(stmt.Where, stmt.Span, "UPDATE")
-		r.checkSet(stmt.Set)
-	case *googlesql.Delete:
-		if !stmt.Truncate {
-			r.checkFilter(stmt.Where, stmt.Span, "DELETE")
-		}
-	case *googlesql.Merge:
-		r.checkCondition(r.logged(stmt.On), "ON")
-		for _, clause := range stmt.When {
-			r.checkCondition(r.logged(clause.Condition), "WHEN")
-			r.checkSet(clause.Set)
-			r.checkDistinctNames(len(clause.Columns), func(i int) googlesql.Ident { return clause.Columns[i] }, "column of the INSERT")
-		}
-	case *googlesql.Set:
-		for _, name := range stmt.Names {
-			if r.variable(name.Name) == nil {
-				r.errorf(InvalidClause, name.Extent(), name.Name, "SET names %s, which is no declared variable", name.Name)
-			}
-		}
-	case *googlesql.QueryStmt:
-		if rec := r.lastQuery.row.record; stmt.Use == googlesql.AssertQuery && rec != nil && len(rec.columns) == 1 {
-			r.checkAssigned(rec.columns[0].value, r.scalar(types.Bool), "ASSERT")
-		}
-	case *googlesql.Branch:
-		for _, when := range stmt.When {
-			if stmt.Operand == nil {
-				r.checkCondition(r.logged(when), "IF")
-			}
-		}
-	case *googlesql.Loop:
-		r.checkCondition(r.logged(stmt.While), "WHILE")
-		r.checkCondition(r.logged(stmt.Until), "UNTIL")
-	case *googlesql.Execute:
-		if at := r.logged(stmt.SQL); at >= 0 {
-			r.expect(stmt.SQL, typeOf(r.visits[at].value), strs, "EXECUTE IMMEDIATE", "the text of EXECUTE IMMEDIATE")
-		}
-	}
-}
-
-func (r *resolver) checkFilter(where googlesql.Expr, stmt googlesql.Span, name string) {
-	if where == nil {
-		r.errorf(InvalidClause, googlesql.Span{Start: stmt.Start, End: stmt.Start}, name,
-			"%s has no WHERE clause; write WHERE TRUE for every row", name)
-	}
-	r.checkCondition(r.logged(where), "WHERE")
-}
-
-func (r *resolver) checkSet(list []googlesql.Assignment) {
-	for _, a := range list {
-		r.checkRowwise(r.logged(a.Value), "SET")
-	}
-	r.checkDistinctNames(len(list), func(i int) googlesql.Ident {
-		at := list[i].Target.Extent()
-		return googlesql.Ident{Pos: at.Start, End: at.End, Name: joinPath(namesOf(list[i].Target))}
-	}, "target of SET")
 }

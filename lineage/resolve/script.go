@@ -63,7 +63,7 @@ func (r *resolver) maybe(list []googlesql.Stmt) {
 func (r *resolver) stmt(stmt googlesql.Stmt) {
 	first := len(r.visits)
 	r.perform(stmt)
-	r.checkStmt(stmt)
+	r.checkStmt(stmt, r.operandsSince(first))
 	r.visits = r.visits[:first]
 }
 

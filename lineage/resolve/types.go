@@ -114,7 +114,8 @@ func (r *resolver) blank(t *googlesql.Type) *value {
 	case t.Name == "RANGE" && t.Elem != nil:
 		elem := types.KindNamed(t.Elem.Name)
 		if elem != types.Unknown && types.RangeOf(elem) == types.Range {
-			r.errorf(UnsupportedType, t.Span, t.Name, "a RANGE cannot hold %s; expected DATE, DATETIME or TIMESTAMP", elem)
+			r.errorf(UnsupportedType, t.Span, t.Name,
+				"a RANGE cannot hold %s; expected DATE, DATETIME or TIMESTAMP", elem)
 		}
 		return r.scalar(types.RangeOf(elem))
 	case t.Name == "STRUCT" || t.Name == "TABLE":

@@ -35,7 +35,6 @@ const (
 	Unordered
 	OfPattern
 	Masks
-	Volatile
 	Unchecked
 	// Shapeless is set by the result ANY.
 	Shapeless
@@ -44,7 +43,7 @@ const (
 var markNames = map[string]Marks{
 	"aggregate": Aggregate, "window": Window, "distinct": TakesDistinct, "order": TakesOrder, "nulls": TakesNulls,
 	"sorted": NeedsOrder, "frameless": Frameless, "unsorted": Unordered,
-	"pattern": OfPattern, "masks": Masks, "volatile": Volatile, "unchecked": Unchecked,
+	"pattern": OfPattern, "masks": Masks, "unchecked": Unchecked,
 }
 
 // Is reports whether a function has any of the marks. A nil function has none.

@@ -83,7 +83,8 @@ func (f *Function) explainName(args []Arg) *Mismatch {
 		}
 	}
 	for i, a := range args {
-		if a.Name != "" && !slices.ContainsFunc(f.signatures, func(s signature) bool { return s.named(a.Name) != nil }) {
+		hasName := func(s signature) bool { return s.named(a.Name) != nil }
+		if a.Name != "" && !slices.ContainsFunc(f.signatures, hasName) {
 			return &Mismatch{Problem: WrongName, Arg: i, Expected: names}
 		}
 	}
