@@ -11,8 +11,9 @@ import (
 // in what they give. Every way lies between the one that puts each piece as early as it can
 // and the one that puts it as late as it can, so what those two agree on is certain.
 type Mapping struct {
-	file   *File
-	pieces template
+	file     *File
+	compiled string
+	pieces   template
 	// earliest and latest hold where each piece starts in the compiled text.
 	earliest, latest []int
 	isInclude        bool
@@ -37,7 +38,7 @@ func (f *File) match(pieces template, compiled string) *Mapping {
 	if len(earliest) == 0 || len(latest) == 0 {
 		return nil
 	}
-	return &Mapping{file: f, pieces: pieces, earliest: earliest, latest: latest}
+	return &Mapping{file: f, compiled: compiled, pieces: pieces, earliest: earliest, latest: latest}
 }
 
 // Find returns the place that an offset in the compiled text came from, or no place if that is not
@@ -50,7 +51,7 @@ func (m *Mapping) Find(offset int) (place Place, isVerbatim bool) {
 	first, last := pieceAt(m.latest, offset), pieceAt(m.earliest, offset)
 	from, to := m.sourceOf(offset, first, m.latest), m.sourceOf(offset, last, m.earliest)
 	if place = m.file.Place(from); place.Line != m.file.Place(to).Line {
-		return Place{}, false
+		return m.findNested(offset, m.pieces[first:last+1])
 	}
 	if m.isInclude {
 		place.Include = m.file.name

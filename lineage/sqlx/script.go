@@ -43,25 +43,53 @@ func (f *File) mapScript(compiled string) *Mapping {
 func (f *File) matchLiterals(compiled string) (found []*Mapping) {
 	f.parse()
 	for _, pieces := range f.templates[literals] {
-		anchor := ""
-		for _, p := range pieces {
-			if text := strings.TrimSpace(f.text[p.start:p.end]); p.kind == verbatim && len(text) > len(anchor) {
-				anchor = text
-			}
-		}
-		// One word is a part of a name, which a template for that name has too.
-		if len(anchor) >= minAnchor && strings.ContainsAny(anchor, " \n") && strings.Contains(compiled, anchor) {
-			if m := f.match(pieces, compiled); m != nil {
-				found = append(found, m)
-			}
+		if m := f.matchLiteral(pieces, compiled); m != nil {
+			found = append(found, m)
 		}
 	}
 	return found
 }
 
-// scanScript finds the template literals of a JavaScript file, but for those inside others.
-func scanScript(text string) outline {
-	s := &scanner{text: text, outline: outline{templates: map[Block][]template{}}}
+func (f *File) matchLiteral(pieces template, compiled string) *Mapping {
+	anchor := ""
+	for _, p := range pieces {
+		if text := strings.TrimSpace(f.text[p.start:p.end]); p.kind == verbatim && len(text) > len(anchor) {
+			anchor = text
+		}
+	}
+	// One word is a part of a name, which a template for that name has too.
+	if len(anchor) < minAnchor || !strings.ContainsAny(anchor, " \n") || !strings.Contains(compiled, anchor) {
+		return nil
+	}
+	return f.match(pieces, compiled)
+}
+
+// findNested settles which of several ${…} made the text at an offset, if just one template literal
+// inside them holds it, as in ${a ? `…` : ""} ${b ? `…` : ""}.
+func (m *Mapping) findNested(offset int, candidates template) (place Place, isVerbatim bool) {
+	for _, p := range candidates {
+		if p.kind != generated || !strings.HasPrefix(m.file.text[p.start:], "${") {
+			continue
+		}
+		anyText := template{{generated, p.start, p.start}}
+		for _, pieces := range scanScript(m.file.text[:p.end], p.start).templates[literals] {
+			inner := m.file.matchLiteral(slices.Concat(anyText, pieces, anyText), m.compiled)
+			if inner == nil || offset < inner.latest[1] || offset >= inner.earliest[len(pieces)+1] {
+				continue
+			}
+			if place.Line > 0 {
+				return Place{}, false
+			}
+			inner.isInclude = m.isInclude
+			place, isVerbatim = inner.Find(offset)
+		}
+	}
+	return place, isVerbatim
+}
+
+// scanScript finds the template literals of JavaScript from an offset on, but for those inside others.
+func scanScript(text string, from int) outline {
+	s := &scanner{text: text, at: from, outline: outline{templates: map[Block][]template{}}}
 	for s.at < len(text) {
 		switch rest := text[s.at:]; {
 		case strings.HasPrefix(rest, "//"), strings.HasPrefix(rest, "/*"):

@@ -72,7 +72,7 @@ func (f *File) parse() {
 		case ".sqlx":
 			f.outline = scan(f.text)
 		case ".js":
-			f.outline = scanScript(f.text)
+			f.outline = scanScript(f.text, 0)
 		case ".sql":
 			f.templates = map[Block][]template{Body: {{{end: len(f.text)}}}}
 		}
