@@ -61,7 +61,7 @@ func (r *resolver) meet(old, other *value) *value {
 	return r.node(either, list...)
 }
 
-// areCompatible reports whether one of two alternatives can be made.
+// areCompatible reports whether two alternatives can be made one.
 func areCompatible(a, b *value) bool {
 	switch f := a.fact().(type) {
 	case *Table:

@@ -62,21 +62,17 @@ func (r *resolver) declaredColumns(stmt *googlesql.CreateTable) *value {
 // of them. Those are the ones that it has found before, if the table is known.
 func (r *resolver) detected(stmt *googlesql.CreateTable) relation {
 	own, partitions := r.blankRecord(stmt.Columns).record, r.blankRecord(stmt.PartitionColumns).record
-	isListed := func(name string) bool {
-		i, _ := own.find(name)
-		j, _ := partitions.find(name)
-		return i >= 0 || j >= 0
+	var listed []googlesql.Ident
+	for _, def := range slices.Concat(stmt.Columns, stmt.PartitionColumns) {
+		listed = append(listed, def.Name)
 	}
 	found := r.unknownRelation(nil).row.record
 	if t := r.storedTable(stmt.Name); t != nil && t.MayHave == nil && !stmt.Temp {
 		found = r.emptied(r.storedRow(t, stmt.Start)).record
 	}
 	columns := r.cloneRecord(own)
-	columns.add(r.except(found, isListed).columns...)
+	columns.add(r.except(found, among(listed)).columns...)
 	columns.add(partitions.columns...)
-	for _, at := range columns.rests { // the test above looks into records, which do not outlive the script
-		columns.columns[at].rest = &rest{mayHave: AnyName}
-	}
 	return relation{row: r.recordValue(columns)}
 }
 

@@ -69,7 +69,11 @@ func (w *Write) rename(c Rename, mayStay bool) {
 	for i, path := range w.Unresolved {
 		w.Unresolved[i], _ = c.Apply(w.Table, path)
 	}
-	w.Flows = slices.DeleteFunc(w.Flows, func(f Flow) bool { return f.From.Table == w.Table && sameName(f.From.Column, f.To) })
+	w.Flows = slices.DeleteFunc(w.Flows, w.isIntoItself)
+}
+
+func (w *Write) isIntoItself(f Flow) bool {
+	return f.From.Table == w.Table && sameName(f.From.Column, f.To)
 }
 
 // dropFlows removes the flows into a dropped column. What its table made of it takes its sources instead.
@@ -77,7 +81,8 @@ func (w *Write) rename(c Rename, mayStay bool) {
 func (r *resolver) dropFlows(writes []Write, c Rename) {
 	isDropped := func(table, path string) bool { _, is := c.Apply(table, path); return is }
 	isMadeOfIt := func(f Flow) bool { return isDropped(f.From.Table, f.From.Column) }
-	if slices.ContainsFunc(writes, func(w Write) bool { return w.Table != c.Table && slices.ContainsFunc(w.Flows, isMadeOfIt) }) {
+	takesItElsewhere := func(w Write) bool { return w.Table != c.Table && slices.ContainsFunc(w.Flows, isMadeOfIt) }
+	if slices.ContainsFunc(writes, takesItElsewhere) {
 		return
 	}
 	into := map[string][]Flow{}
@@ -96,7 +101,7 @@ func (r *resolver) dropFlows(writes []Write, c Rename) {
 				flows = append(flows, made...)
 			}
 		}
-		w.Flows = slices.DeleteFunc(flows, func(f Flow) bool { return f.From.Table == w.Table && sameName(f.From.Column, f.To) })
+		w.Flows = slices.DeleteFunc(flows, w.isIntoItself)
 		w.RowFlows = slices.DeleteFunc(w.RowFlows, func(f RowFlow) bool { return isDropped(w.Table, f.To) })
 		w.Unresolved = slices.DeleteFunc(w.Unresolved, func(path string) bool { return isDropped(w.Table, path) })
 	}

@@ -6,6 +6,10 @@
 // end, by walking back from what was written. So the work is linear in the text,
 // what no write uses gives nothing, and a loop or a recursive CTE is just a cycle
 // in the graph, with no fixed point to iterate to.
+//
+// A script's variables, temporary tables and definitions are held in a state that forks and
+// meets with its control flow. Only a statement that looks at something which differs between
+// paths, and cannot be blended, is resolved more than once: see alternatives.go.
 package resolve
 
 import (
@@ -203,6 +207,7 @@ type resolver struct {
 	*arena
 	*budget
 	frame
+	paths
 	walker
 	checker
 	history
@@ -212,34 +217,20 @@ type resolver struct {
 	evaluation    evaluation
 	alwaysPresent *value
 
-	// initial holds what some slots had before the script first changed them.
-	state, initial state
-	slots          int // how many variables have been given one
-	// hasAlternatives says that some slot has held several, and runs is the way through those of the current statement.
-	hasAlternatives bool
-	runs            *runs
-	defaults        variable
-	transaction     *transaction
-	// body numbers the current list of statements, of bodies so far.
-	body, bodies int
-	// branchDepth counts the bodies around that need not run, and branchStart the writes before the innermost.
-	branchDepth, branchStart int
-	alterations              []alteration
-	defined                  []*storedTable
-	faults                   int // how many times an UNKNOWN_COLUMN was found, be it the same
-
-	stored     map[string]*storedTable
-	dropped    map[string]*variable
-	temporary  map[string]*temporaryTable
-	routines   map[string]*variable
-	running    map[*Routine]*value // the arguments of each procedure that has been called and has not returned
-	attempts   []*state
-	statement  googlesql.Pos
-	reads      []*value // the tables that the current statement reads
-	writes     []write
-	named      []*value
-	reported   map[Gap]bool
-	outputDone bool
+	stored      map[string]*storedTable
+	defined     []*storedTable // those of stored that the script creates or alters
+	dropped     map[string]*variable
+	temporary   map[string]*temporaryTable
+	routines    map[string]*variable
+	running     map[*Routine]*value // the arguments of each procedure that has been called and has not returned
+	statement   googlesql.Pos
+	reads       []*value // the tables that the current statement reads
+	writes      []write
+	alterations []alteration
+	named       []*value
+	reported    map[Gap]bool
+	faults      int // how many times an UNKNOWN_COLUMN was found, be it the same
+	outputDone  bool
 	// recorder is set only for an [Info].
 	recorder *recorder
 	// aggregated is set by an aggregate or window call, for GROUP BY ALL.

@@ -23,6 +23,26 @@ type state struct {
 	unreachable bool
 }
 
+// paths is where the resolver stands in the control flow of a script.
+type paths struct {
+	state state
+	// initial holds what some slots had before the script first changed them.
+	initial state
+	// slots is how many variables have been given one.
+	slots int
+	// attempts are the states that the handlers of the blocks around may start in.
+	attempts []*state
+	// hasAlternatives says that some slot has held several, and runs is the way through those of the current statement.
+	hasAlternatives bool
+	runs            *runs
+	// body numbers the current list of statements, among the bodies so far.
+	body, bodies int
+	// branchDepth counts the bodies around that need not run, and branchStart the writes before the innermost.
+	branchDepth, branchStart int
+	defaults                 variable
+	transaction              *transaction
+}
+
 func (r *resolver) declare(name string, shape *value) *variable {
 	r.variables = &variable{name: name, next: r.variables, shape: shape}
 	return r.variables
