@@ -75,20 +75,24 @@ func (in *Inspector) index() {
 
 // Inspect returns the scripts of an action. It returns false if a fault stopped that.
 func (in *Inspector) Inspect(id string) (scripts []*Script, ok bool) {
-	n := in.project.byID[id]
-	if n == nil || n.Disabled {
-		return nil, true
-	}
-	ok = completes(func() {
-		in.once.Do(in.index)
-		v := view{in.asSeenBy(n), &node{Action: newAction(n.Source)}}
-		for i, j := range v.jobsOf(n) {
-			info := resolve.Inspect(v, &j.Script)
-			v.tables = append(v.tables, info.Outcome.Tables...)
-			scripts = append(scripts, &Script{Info: info, Incremental: i > 0, job: j, inspector: in})
-		}
+	ok = in.replay(id, func(env resolve.Env, j *job) *resolve.Outcome {
+		info := resolve.Inspect(env, &j.Script)
+		scripts = append(scripts, &Script{Info: info, Incremental: len(scripts) > 0, job: j, inspector: in})
+		return info.Outcome
 	})
 	return scripts, ok
+}
+
+// replay runs each job of an action with the project as the action first saw it.
+func (in *Inspector) replay(id string, run func(resolve.Env, *job) *resolve.Outcome) (ok bool) {
+	n := in.project.byID[id]
+	return n == nil || n.Disabled || completes(func() {
+		in.once.Do(in.index)
+		v := view{in.asSeenBy(n), &node{Action: newAction(n.Source)}}
+		for _, j := range v.jobsOf(n) {
+			v.tables = append(v.tables, run(v, j).Tables...)
+		}
+	})
 }
 
 // FormerNames returns the names that a column had before some action renamed it, the latest first.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +20,7 @@ const never = "never"
 
 type diffFlags struct {
 	schemas, format, base string
-	failOn                string
+	settings, failOn      string
 	accept                []string
 	includeSQL, all       bool
 }
@@ -51,7 +50,8 @@ OLD and NEW are each a GRAPH.
 		RunE: func(cmd *cobra.Command, args []string) error { return c.diff(cmd.Context(), args, f) },
 	}
 	schemasFlag(cmd, &f.schemas)
-	formatFlag(cmd, &f.format, "text", "json", "markdown")
+	projectSettingsFlag(cmd, &f.settings)
+	formatFlag(cmd, &f.format, "text", "json", "markdown", "github")
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", "compare the folder with this git `REF`")
 	flags.BoolVar(&f.includeSQL, "include-sql", false, "show the old and the new SQL of each edit")
@@ -70,7 +70,7 @@ func (c *cli) diff(ctx context.Context, args []string, f diffFlags) error {
 	if err != nil {
 		return err
 	}
-	options, err := c.diffOptions(inputs[1], f)
+	options, err := diffOptions(inputs[1], f)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (c *cli) diff(ctx context.Context, args []string, f diffFlags) error {
 		return err
 	}
 	report := diff.Compare(&sides[0].Result, &sides[1].Result, options)
-	if err := c.writeDiff(report, f); err != nil {
+	if err := c.writeDiff(report, inputs[1], f); err != nil {
 		return err
 	}
 	if f.failOn != never && report.Level().AtLeast(diff.Level(f.failOn)) {
@@ -123,22 +123,28 @@ func (c *cli) readSides(ctx context.Context, args []string, base string) ([]*inp
 	return inputs, c.readInputs(ctx, inputs)
 }
 
-func (c *cli) diffOptions(project *input, f diffFlags) (diff.Options, error) {
-	options := diff.Options{IncludeSQL: f.includeSQL}
+func diffOptions(project *input, f diffFlags) (diff.Options, error) {
+	settings, err := readProjectSettings(f.settings, project)
+	if err != nil {
+		return diff.Options{}, err
+	}
+	options := diff.Options{IncludeSQL: f.includeSQL, Policy: settings.Diff, Lint: settings.Lint}
 	for _, action := range f.accept {
 		options.Accept = append(options.Accept, lint.Acceptance{Table: action, Reason: "--accept"})
 	}
 	return options, nil
 }
 
-func (c *cli) writeDiff(report *diff.Report, f diffFlags) error {
+func (c *cli) writeDiff(report *diff.Report, project *input, f diffFlags) error {
 	w := bufio.NewWriter(c.stdout) // it keeps the first error for Flush
-	words := diffWords{Report: report, runFlags: slices.Clone(c.compiler.Flags), all: f.all}
+	words := diffWords{Report: report, runFlags: c.compiler.Flags, all: f.all}
 	switch f.format {
 	case "json":
 		return report.WriteJSON(c.stdout)
 	case "markdown":
 		writeMarkdown(w, words)
+	case "github":
+		annotateDiff(w, words, inRepository(project.folder()))
 	default:
 		printDiff(w, words)
 	}

@@ -56,10 +56,11 @@ func grouped[T any, K comparable](list []T, key func(T) K) (groups [][]T) {
 	var none K
 	positions := map[K]int{}
 	for _, each := range list {
-		if at, seen := positions[key(each)]; seen && key(each) != none {
+		k := key(each)
+		if at, seen := positions[k]; seen && k != none {
 			groups[at] = append(groups[at], each)
 		} else {
-			positions[key(each)], groups = len(groups), append(groups, []T{each})
+			positions[k], groups = len(groups), append(groups, []T{each})
 		}
 	}
 	return groups
@@ -104,7 +105,7 @@ func (d diffWords) sections() []section {
 		sectionOf("Breaking changes", byCause(d.Breaking), d.breaks),
 		sectionOf("May break", byCause(d.Warnings), d.breaks),
 		sectionOf("Accepted", byCause(d.Accepted), d.breaks),
-		sectionOf("Edits", grouped(d.Edits, func(e diff.Edit) digest.Sum { return e.Shared }), d.edits),
+		sectionOf("Edits", d.foldedEdits(), d.edits),
 		sectionOf("Affected", grouped(d.Affected, func(a diff.Affected) string { return a.Table }), d.affected),
 		sectionOf("Full refresh", d.FullRefresh, func(table string) item { return item{text: d.quote(table)} }),
 	}
@@ -123,15 +124,18 @@ func rootCause(b diff.Break) lineage.Column {
 }
 
 func (d diffWords) breaks(list []diff.Break) item {
-	cause := list[0].Cause
-	if cause == nil {
+	if list[0].Cause == nil {
 		return d.broken(list[0])
 	}
-	text := fmt.Sprintf("%s was %s", d.quote(rootCause(list[0]).String()), cause.Change)
-	if cause.File != "" {
-		text += " in " + d.quote(cause.File)
+	return item{d.cause(list[0]) + ", which breaks", itemsOf(list, d.broken)}
+}
+
+func (d diffWords) cause(b diff.Break) string {
+	text := fmt.Sprintf("%s was %s", d.quote(rootCause(b).String()), b.Cause.Change)
+	if b.Cause.File != "" {
+		text += " in " + d.quote(b.Cause.File)
 	}
-	return item{text + ", which breaks", itemsOf(list, d.broken)}
+	return text
 }
 
 func (d diffWords) broken(b diff.Break) item {
@@ -151,28 +155,61 @@ func (d diffWords) place(p lineage.Position, action string) string {
 		return d.quote(fmt.Sprintf("%s:%d", file, p.Line))
 	case p.Line > 0:
 		return fmt.Sprintf("%s, line %d of its compiled %s", d.quote(file), p.Line, d.quote(p.Part))
+	case p.Compiled != nil:
+		compiled := *p.Compiled
+		compiled.File = file
+		return d.place(compiled, action)
 	default:
 		return d.quote(file)
 	}
 }
 
-// edits words one edit, or those that one change of JavaScript made in several places.
+// foldedEdits groups the edits that one change of JavaScript made in several places, and
+// the further edits of logic in an action that has many.
+func (d diffWords) foldedEdits() [][]diff.Edit {
+	const perAction = 5
+	type key struct {
+		shared digest.Sum
+		action string
+	}
+	shared, seen := map[digest.Sum]int{}, map[string]int{}
+	for _, e := range d.Edits {
+		shared[e.Shared]++
+	}
+	return grouped(d.Edits, func(e diff.Edit) key {
+		if e.Shared != 0 && shared[e.Shared] > 1 {
+			return key{shared: e.Shared}
+		}
+		if e.HasSQL() && !d.all {
+			if seen[e.Action]++; seen[e.Action] >= perAction {
+				return key{action: e.Action}
+			}
+		}
+		return key{}
+	})
+}
+
+// edits words the first of a group of edits, and counts the others.
 func (d diffWords) edits(list []diff.Edit) item {
 	e := list[0]
 	it := item{text: d.place(e.Position, e.Action) + ": " + d.edit(e)}
-	if isSQL := e.Subject == diff.Logic || e.Change == diff.Changed && e.Setting == "" && e.Subject != diff.ColumnType; isSQL {
+	if e.HasSQL() {
 		for _, side := range [][2]string{{"was ", e.Was}, {"now ", e.Is}} {
 			if side[1] != "" {
 				it.items = append(it.items, item{text: side[0] + d.quote(oneLine(side[1]))})
 			}
 		}
 	}
-	if len(list) > 1 {
-		names := make([]string, len(list)-1)
-		for i, other := range list[1:] {
-			names[i] = other.Name
+	var others []string
+	for _, other := range list {
+		if other.Action != e.Action {
+			others = append(others, other.Name)
 		}
-		it.items = append(it.items, item{text: "the same JavaScript also changes " + d.some(slices.Compact(names))})
+	}
+	if others != nil {
+		it.items = append(it.items, item{text: "the same JavaScript also changes " + d.some(slices.Compact(others))})
+	} else if len(list) > 1 {
+		it.items = append(it.items, item{text: "and " + count(len(list)-1, "more edit") + " in this file"})
 	}
 	return it
 }

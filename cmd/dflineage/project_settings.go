@@ -13,15 +13,17 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dflineage/dflineage/internal/compile"
+	"github.com/dflineage/dflineage/lineage/diff"
 	"github.com/dflineage/dflineage/lineage/lint"
 )
 
 // projectSettings is the file that a team keeps in its Dataform project. The file of --config is a deployment's.
 type projectSettings struct {
 	Lint lint.Settings `yaml:"lint"`
+	Diff diff.Policy   `yaml:"diff"`
 }
 
-func (s *projectSettings) validate() error { return s.Lint.Validate() }
+func (s *projectSettings) validate() error { return errors.Join(s.Lint.Validate(), s.Diff.Validate()) }
 
 // projectSettingsFlag adds --settings.
 func projectSettingsFlag(cmd *cobra.Command, file *string) {

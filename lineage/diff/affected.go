@@ -221,7 +221,7 @@ func (c *comparison) affectedLeaves(table string) iter.Seq2[string, *Edit] {
 				}
 			}
 			yielded[key] = true
-			if cause != nil && c.existedBefore(table, key) && !yield(path, cause) {
+			if cause != nil && !c.isAdded(table, key) && !yield(path, cause) {
 				return
 			}
 		}
@@ -239,14 +239,6 @@ func (c *comparison) affectedLeaves(table string) iter.Seq2[string, *Edit] {
 	}
 }
 
-// existedBefore tells a column that was added from one that only seems so, as a star used to hide it.
-func (c *comparison) existedBefore(table, key string) bool {
-	if c.changeOf(lineage.Column{Table: table, Column: key}) != Added {
-		return true
-	}
-	return c.before.columnsOf(table).mayHide(key) && slices.ContainsFunc(c.after.writers[table], func(w *writer) bool {
-		v := w.first.value(key)
-		isPassedOn := v != nil && v.Digest == 0 && strings.EqualFold(w.first.formula(v).inputs[0].Column, key)
-		return isPassedOn || w.first.replaces(key)
-	})
+func (c *comparison) isAdded(table, key string) bool {
+	return c.changeOf(lineage.Column{Table: table, Column: key}) == Added
 }

@@ -47,6 +47,11 @@ func (c *comparison) findFaults() {
 	c.newErrors()
 	c.lostObjects()
 	c.hiddenColumns()
+	// What an unreadable action's old SQL would run into says nothing of its new SQL.
+	isStale := func(b Break) bool {
+		return c.unreadable[b.Action] && b.Reason != lineage.SQLSyntaxError && b.Reason != lineage.CompilationErrors
+	}
+	c.Breaking, c.Warnings = slices.DeleteFunc(c.Breaking, isStale), slices.DeleteFunc(c.Warnings, isStale)
 }
 
 // fault is what stays the same about a gap when the SQL around it is edited.

@@ -15,10 +15,8 @@ import (
 	"github.com/dflineage/dflineage/lineage/lineagetest"
 )
 
-// compare takes a project in the manner of a patch: a line that starts with - or + is only on that side.
-// It also checks that stored snapshots give the same report.
-func compare(t *testing.T, lines ...string) *diff.Report {
-	t.Helper()
+// sides takes a project in the manner of a patch: a line that starts with - or + is only on that side.
+func sides(lines ...string) (before, after *lineage.Result) {
 	side := func(own, other string) *lineage.Result {
 		kept := []string{"schema src: id, x, y, r.a, r.b"}
 		for _, line := range lines {
@@ -28,7 +26,13 @@ func compare(t *testing.T, lines ...string) *diff.Report {
 		}
 		return lineagetest.Analyze(kept...)
 	}
-	before, after := side("-", "+"), side("+", "-")
+	return side("-", "+"), side("+", "-")
+}
+
+// compare also checks that stored snapshots give the same report.
+func compare(t *testing.T, lines ...string) *diff.Report {
+	t.Helper()
+	before, after := sides(lines...)
 	report := diff.Compare(before, after, diff.Options{})
 	fromStored := diff.Compare(stored(t, before), stored(t, after), diff.Options{})
 	if d := cmp.Diff(report, fromStored, cmpopts.IgnoreFields(diff.Report{}, "Edits"),

@@ -14,7 +14,8 @@ type columnSet struct {
 	order  []string
 	byPath map[string]*column
 	// open says that the table may have more.
-	open bool
+	open    bool
+	writers []*writer
 }
 
 type column struct {
@@ -30,7 +31,7 @@ func (s *side) columnsOf(name string) *columnSet {
 		return set
 	}
 	table := cmp.Or(s.tables[name], &lineage.Table{})
-	set := &columnSet{byPath: make(map[string]*column, len(table.Columns)), open: table.Partial}
+	set := &columnSet{byPath: make(map[string]*column, len(table.Columns)), open: table.Partial, writers: s.writers[name]}
 	flows := groupBy(stated(s.columnFlows[name]), func(f *lineage.ColumnFlow) string {
 		return strings.ToLower(f.To.Column)
 	})
@@ -127,6 +128,9 @@ func (c *comparison) absent(table, key string, from, to *columnSet) bool {
 	if !to.mayHide(key) {
 		return true
 	}
+	if slices.ContainsFunc(from.writers, func(w *writer) bool { return w.first.replaces(key) }) {
+		return slices.ContainsFunc(to.writers, func(w *writer) bool { return w.first.replaces(key) })
+	}
 	// Both sides take unknown columns from the same tables. None of those can have this name,
 	// or the table would have had it twice, unless it was read from one of them.
 	return !listed.guessed && from.mayHide(key) && c.sameUnknownInputs(table) && !c.namedInOpenInput(table, key)
@@ -168,7 +172,8 @@ func sameColumns(a, b *lineage.Table) bool {
 
 func sameFields(a, b []schema.Field) bool {
 	return slices.EqualFunc(a, b, func(a, b schema.Field) bool {
-		return a.Name == b.Name && a.Type == b.Type && a.Mode == b.Mode && a.Partial == b.Partial &&
+		return a.Name == b.Name && a.Type == b.Type && a.Partial == b.Partial &&
+			(a.Mode == schema.Repeated) == (b.Mode == schema.Repeated) &&
 			sameFields(a.Fields, b.Fields)
 	})
 }

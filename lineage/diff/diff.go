@@ -173,6 +173,8 @@ type comparison struct {
 	*Report
 	Options
 	before, after *side
+	// unreadable holds the actions that no longer parse or compile, and that after has as they were.
+	unreadable map[string]bool
 
 	// changes indexes the report's tables.
 	changes map[string]*Table
@@ -188,6 +190,8 @@ type comparison struct {
 	gone    map[digest.Sum][]string
 
 	edits []*Edit
+	// unlisted are the actions that came or went as part of another's edit.
+	unlisted []*lineage.Action
 	// causes has the first edit of each action. reshaped has the edit that gives a table
 	// other columns, or a routine another body, and so changes SQL that reads the same.
 	causes, reshaped map[string]*Edit
@@ -196,22 +200,23 @@ type comparison struct {
 }
 
 func newComparison(before, after *lineage.Result, options Options) *comparison {
-	after = restored(before, after)
+	after, unreadable := restored(before, after)
 	c := &comparison{
-		Report:   &Report{LogicCompared: before.DigestVersion != 0 && before.DigestVersion == after.DigestVersion},
-		Options:  options,
-		changes:  map[string]*Table{},
-		compared: map[string]bool{},
-		columns:  map[columnName][]changedColumn{},
-		origins:  map[lineage.Column]lineage.Column{},
-		renamed:  map[digest.Source]string{},
-		causes:   map[string]*Edit{},
-		reshaped: map[string]*Edit{},
-		taints:   map[string]*taint{},
+		Report:     &Report{LogicCompared: before.DigestVersion != 0 && before.DigestVersion == after.DigestVersion},
+		Options:    options,
+		unreadable: unreadable,
+		changes:    map[string]*Table{},
+		compared:   map[string]bool{},
+		columns:    map[columnName][]changedColumn{},
+		origins:    map[lineage.Column]lineage.Column{},
+		renamed:    map[digest.Source]string{},
+		causes:     map[string]*Edit{},
+		reshaped:   map[string]*Edit{},
+		taints:     map[string]*taint{},
 	}
 	names := counterparts(before, after)
 	c.before, c.after = newSide(renamed(before, names)), newSide(after)
-	c.before.analyzed, c.before.names = before, names
+	c.before.inspector, c.before.names = before.Inspector(), names
 	return c
 }
 

@@ -22,7 +22,7 @@ type Edit struct {
 	Columns []string `json:"columns,omitempty"`
 	// Setting is the name of a [Setting] in the config block.
 	Setting string `json:"setting,omitempty"`
-	// Was and Is are the old and new name, type or setting. For [Logic] they are SQL, and need [Options.IncludeSQL].
+	// Was and Is are the old and new name, type or setting. For SQL, they need [Options.IncludeSQL].
 	Was string `json:"was,omitempty"`
 	Is  string `json:"is,omitempty"`
 
@@ -33,6 +33,11 @@ type Edit struct {
 	lineage.Position
 	// Shared is equal for edits that JavaScript made alike in several actions, as an include does. It is zero for others.
 	Shared digest.Sum `json:"shared,omitempty"`
+}
+
+// HasSQL reports whether Was and Is are SQL, where they are set.
+func (e *Edit) HasSQL() bool {
+	return e.Change == Changed && e.Subject != Setting && e.Subject != ColumnType
 }
 
 // Subject is the kind of thing that an [Edit] changes.
@@ -119,7 +124,14 @@ func (c *comparison) editedSource(t *Table) {
 
 func (c *comparison) cameOrWent(action *lineage.Action, change Change, differences []difference) {
 	edit := Edit{Change: change, Subject: WholeAction, Name: action.ID}
-	switch s := map[Change]*side{Added: c.after, Removed: c.before}[change]; {
+	s, other := c.after, c.before
+	if change == Removed {
+		s, other = other, s
+	}
+	switch {
+	case action.Parent != "" && other.actions[action.Parent] == nil: // it came or went with its table
+		c.unlisted = append(c.unlisted, action)
+		return
 	case action.Kind == dataform.Declaration && len(differences) == 0 || action.Kind == dataform.UnitTest:
 		return
 	case action.Kind == dataform.Assertion:
@@ -142,7 +154,7 @@ func (c *comparison) cameOrWent(action *lineage.Action, change Change, differenc
 			c.taint(name, digest.Rows, cause)
 		}
 	}
-	if change == Added {
+	if change == Added && edit.Subject == WholeRoutine {
 		c.reshaped[action.ID] = cause
 	}
 }
@@ -219,138 +231,22 @@ func (c *comparison) sideObjects(was, is *lineage.Action) {
 	}
 }
 
-// causeOf returns an action's first edit, or else the edit of a routine that it calls or of the columns that it reads.
+// causeOf returns an action's first edit, or else one upstream that changes what its SQL means.
 func (c *comparison) causeOf(action *lineage.Action) *Edit {
 	if own := c.causes[action.ID]; own != nil {
 		return own
 	}
+	return c.upstreamCause(action)
+}
+
+// upstreamCause returns the edit of a routine that an action calls, or of the columns of a table that it touches.
+func (c *comparison) upstreamCause(action *lineage.Action) *Edit {
 	for _, name := range slices.Concat(action.Uses, c.after.tablesRead(action), action.Writes) {
-		if cause := c.reshaped[name]; cause != nil {
+		if cause := c.reshaped[name]; cause != nil && cause.Action != action.ID {
 			return cause
 		}
 	}
 	return nil
-}
-
-// columnEdits returns how a table that both sides have gained, lost, renamed, retyped or reordered columns.
-func (c *comparison) columnEdits(table string) (edits []Edit) {
-	if !c.compared[table] {
-		return nil
-	}
-	lists := map[Change][]string{}
-	formerNames := map[string]bool{}
-	for _, column := range cmp.Or(c.changes[table], &Table{}).Columns {
-		parent, _ := split(column.Name)
-		former := c.renamed[digest.Source{Table: table, Column: strings.ToLower(column.Name)}]
-		switch edit := (Edit{Name: table, Columns: []string{column.Name}}); {
-		case column.Is != "":
-			edit.Change, edit.Subject, edit.Was, edit.Is = Changed, ColumnType, column.Was, column.Is
-			edits = append(edits, edit)
-		case column.Change == Added && former != "":
-			edit.Change, edit.Subject, edit.Was, edit.Is = Renamed, Columns, former, column.Name
-			edits, formerNames[former] = append(edits, edit), true
-		case parent == "" || c.changeOf(lineage.Column{Table: table, Column: parent}) != column.Change:
-			lists[column.Change] = append(lists[column.Change], column.Name)
-		}
-	}
-	lists[Removed] = slices.DeleteFunc(lists[Removed], func(name string) bool { return formerNames[name] })
-	for _, change := range []Change{Removed, Added} {
-		if len(lists[change]) > 0 {
-			edits = append(edits, Edit{Change: change, Subject: Columns, Name: table, Columns: lists[change]})
-		}
-	}
-	if c.isReordered(table) {
-		edits = append(edits, Edit{Change: Reordered, Subject: Columns, Name: table})
-	}
-	return edits
-}
-
-func (c *comparison) isReordered(table string) bool {
-	before, after := c.before.columnsOf(table), c.after.columnsOf(table)
-	shared := func(set, other *columnSet) []string {
-		return slices.DeleteFunc(slices.Clone(set.order), func(key string) bool {
-			return set.certain(key) == nil || other.certain(key) == nil
-		})
-	}
-	return !before.open && !after.open && !slices.Equal(shared(before, after), shared(after, before))
-}
-
-// logicEdits gives one edit for each place in the SQL that makes a difference, however many columns it makes it to.
-func (c *comparison) logicEdits(action *lineage.Action, differences []difference, places *locator) {
-	type key struct {
-		table string
-		place
-	}
-	edits := map[key]*Edit{}
-	newRows := map[string]bool{}
-	for _, d := range differences {
-		newRows[d.table] = newRows[d.table] || d.key == digest.Rows
-	}
-	for _, d := range differences {
-		if d.incidental && newRows[d.table] {
-			continue
-		}
-		found := places.find(d)
-		if len(found) == 0 {
-			if cause := c.causeOf(action); cause != nil && (places.complete || d.key == narrowed) {
-				c.taint(d.table, d.key, cause) // none of its own SQL says anything else
-				continue
-			}
-			found = []place{{}}
-		}
-		for _, p := range found {
-			edit := edits[key{d.table, p}]
-			if edit == nil {
-				edit = c.addEdit(action, c.logicEdit(d.table, p))
-				edits[key{d.table, p}] = edit
-			}
-			c.extend(edit, d)
-			c.taint(d.table, d.key, edit)
-		}
-	}
-}
-
-func (c *comparison) logicEdit(name string, p place) Edit {
-	edit := Edit{Change: Changed, Subject: Logic, Name: name, Position: p.position()}
-	if id, isAction := strings.CutSuffix(name, statementsSuffix); isAction {
-		edit.Subject, edit.Name = Statements, id
-	} else if c.after.routines[name] != nil {
-		edit.Subject = WholeRoutine
-	} else if action := c.after.actions[name]; action != nil && action.Kind == dataform.Assertion {
-		edit.Subject = Assertion
-	}
-	if p.generated {
-		edit.Shared = digest.Of(p.was).Text(p.is).Short()
-	}
-	if c.IncludeSQL {
-		edit.Was, edit.Is = p.was, p.is
-	}
-	return edit
-}
-
-// extend adds a difference to what an edit is said to change.
-func (c *comparison) extend(edit *Edit, d difference) {
-	parent, name := split(d.key)
-	switch {
-	case edit.Subject == WholeRoutine:
-		c.reshaped[edit.Name] = cmp.Or(c.reshaped[edit.Name], edit)
-	case edit.Subject != Logic || d.key == narrowed:
-	case d.key == digest.Rows:
-		edit.Rows = true
-	default:
-		path := d.key
-		if name == digest.Presence {
-			path = parent
-		}
-		if column := c.after.columnsOf(d.table).byPath[path]; column != nil {
-			path = column.path
-		}
-		// A record stands for its fields.
-		isWithin := func(listed string) bool { return path == listed || strings.HasPrefix(path, listed+".") }
-		if !slices.ContainsFunc(edit.Columns[max(0, len(edit.Columns)-1):], isWithin) {
-			edit.Columns = append(edit.Columns, path)
-		}
-	}
 }
 
 // taintFailures marks the tables of the actions that BigQuery will now refuse: to fail is to differ.

@@ -46,7 +46,7 @@ func renamed(r *lineage.Result, names map[string]string) *lineage.Result {
 		DigestVersion: r.DigestVersion,
 		Checked:       r.Checked,
 		Actions: edited(r.Actions, func(a *lineage.Action) {
-			rename(&a.ID)
+			rename(&a.ID, &a.Parent)
 			a.Reads = edited(a.Reads, renameOne)
 			a.Writes = edited(a.Writes, renameOne)
 			a.Uses = edited(a.Uses, renameOne)

@@ -9,6 +9,7 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/schema"
+	"github.com/dflineage/dflineage/lineage/types"
 )
 
 // An incremental table outlives a release. It is taken to be stored as the old side builds it, and
@@ -115,7 +116,7 @@ func (t *storedTable) lacks(run *logic, name string, change Change) bool {
 		return false
 	}
 	_, mayHave := run.implied(key)
-	return !mayHave || t.changeOf(lineage.Column{Table: t.is.ID, Column: name}) == change && !t.existedBefore(t.is.ID, key)
+	return !mayHave || t.changeOf(lineage.Column{Table: t.is.ID, Column: name}) == change
 }
 
 // columns returns the names of the top-level columns that are listed.
@@ -129,15 +130,10 @@ func (l *logic) columns() (names []string) {
 	return slices.Compact(names)
 }
 
-// widenings has the types that BigQuery converts on its own, when a value is inserted into a column of another.
-var widenings = map[string][]string{
-	"INT64": {"NUMERIC", "BIGNUMERIC", "FLOAT64"}, "NUMERIC": {"BIGNUMERIC", "FLOAT64"}, "BIGNUMERIC": {"FLOAT64"},
-	"DATE": {"DATETIME"},
-}
-
 func (t *storedTable) retyped(column Column) {
 	t.isStale = true
-	if slices.Contains(widenings[column.Is], column.Was) && !t.isInArray(column.Name) {
+	given, stored := types.Type{Kind: types.KindNamed(column.Is)}, types.Type{Kind: types.KindNamed(column.Was)}
+	if !given.IsUnknown() && !stored.IsUnknown() && types.Coerces(given, stored) && !t.isInArray(column.Name) {
 		return
 	}
 	// A literal may convert where a column would not, as '2027-01-02' does to a DATE.

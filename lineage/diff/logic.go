@@ -88,7 +88,7 @@ func (l *logic) implied(key string) (formula, bool) {
 	return formula{}, false
 }
 
-// replaces reports whether a column takes the place of one that a star would have given.
+// replaces reports whether a star leaves out a column, so that any of that name takes its place.
 func (l *logic) replaces(key string) bool {
 	parent, name := split(key)
 	star := l.value(join(parent, digest.Unlisted))
@@ -222,7 +222,7 @@ func (c *comparison) compareOneSided(table, key string, has, other *logic, chang
 		note(key, false)
 	case name == digest.Unlisted:
 		// The columns that both sides list are compared by name, and the others came or went.
-	case c.changeOf(column) == change && (!isImplied || !has.replaces(key)):
+	case c.changeOf(column) == change:
 	case !isImplied:
 		note(key, false)
 	default:

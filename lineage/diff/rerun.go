@@ -34,6 +34,9 @@ func (c *comparison) planRebuild() {
 	for _, edit := range c.edits {
 		mark(c.after.actions[edit.Action])
 	}
+	for _, action := range c.unlisted {
+		mark(c.after.actions[action.ID])
+	}
 	for table := range c.reshaped {
 		mark(c.after.maker(table))
 	}

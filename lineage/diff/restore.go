@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/dflineage/dflineage/lineage"
@@ -10,22 +11,21 @@ import (
 
 // restored returns the new side with each action that no longer parses or compiles as it was before,
 // so that the fault is one break and not the loss of all that the action did. The errors stay among its gaps.
-func restored(before, after *lineage.Result) *lineage.Result {
+func restored(before, after *lineage.Result) (result *lineage.Result, broken map[string]bool) {
 	broken, errors := brokenActions(before, after)
 	if len(broken) == 0 {
-		return after
+		return after, nil
 	}
-	var result *lineage.Result
 	old, _ := before.Inputs()
 	if graph, catalog := after.Inputs(); old != nil && graph != nil {
 		result = lineage.Analyze(withOldActions(*graph, before, broken), catalog)
 	} else {
-		result = spliced(before, after, broken)
+		result = spliced(before, after, maps.Clone(broken))
 	}
 	result.Gaps = append(slices.DeleteFunc(slices.Clone(result.Gaps), func(gap lineage.Gap) bool {
 		return gap.Reason == lineage.CompilationErrors
 	}), errors...)
-	return result
+	return result, broken
 }
 
 // brokenActions returns the old actions that the new side could not read, and the gaps that say why.

@@ -13,9 +13,9 @@ import (
 // side is one of the two results, indexed.
 type side struct {
 	*lineage.Result
-	// analyzed is the result as it was given, and names what its actions are called here, where that differs.
-	analyzed *lineage.Result
-	names    map[string]string
+	// inspector is nil for stored lineage. names is what the actions that it knows are called here, where that differs.
+	inspector *lineage.Inspector
+	names     map[string]string
 
 	actions  map[string]*lineage.Action
 	tables   map[string]*lineage.Table
@@ -41,7 +41,7 @@ type side struct {
 func newSide(r *lineage.Result) *side {
 	s := &side{
 		Result:        r,
-		analyzed:      r,
+		inspector:     r.Inspector(),
 		actions:       make(map[string]*lineage.Action, len(r.Actions)),
 		tables:        make(map[string]*lineage.Table, len(r.Tables)),
 		routines:      make(map[string]*lineage.Routine, len(r.Routines)),

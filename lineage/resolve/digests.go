@@ -117,6 +117,7 @@ func (d *digester) table(name string, effects []effect) digest.Table {
 	d.positions = d.arena.positions()
 	t := digest.Table{Name: name}
 	var changes []*value
+	exceptions := map[string][]string{}
 	var paths []string
 	leaves := map[string][]written{}
 	for i := range effects {
@@ -127,7 +128,10 @@ func (d *digester) table(name string, effects []effect) digest.Table {
 		if !e.onlyUpdates {
 			changes = append(changes, e.when)
 		}
-		d.eachLeaf("", e.values, func(path string, c column) {
+		d.eachLeaf("", e.values, func(path string, c column, beside *record) {
+			if c.rest != nil {
+				exceptions[path] = d.exceptions(c.rest, beside.columns)
+			}
 			key := strings.ToLower(path)
 			if leaves[key] == nil {
 				paths = append(paths, path)
@@ -143,14 +147,16 @@ func (d *digester) table(name string, effects []effect) digest.Table {
 		t.Values = append(t.Values, d.finish(name, digest.Rows, rows))
 	}
 	for _, path := range paths {
-		t.Values = append(t.Values, d.leaf(name, path, leaves[strings.ToLower(path)]))
+		v := d.leaf(name, path, leaves[strings.ToLower(path)])
+		v.Except = exceptions[path]
+		t.Values = append(t.Values, v)
 	}
 	d.groupInputs(&t)
 	return t
 }
 
 // eachLeaf visits the leaves of written columns, the presence of each record, and the unknown columns.
-func (d *digester) eachLeaf(prefix string, columns *record, visit func(path string, c column)) {
+func (d *digester) eachLeaf(prefix string, columns *record, visit func(path string, c column, beside *record)) {
 	if columns == nil || strings.Count(prefix, ".") > maxNesting {
 		return
 	}
@@ -158,14 +164,14 @@ func (d *digester) eachLeaf(prefix string, columns *record, visit func(path stri
 		switch {
 		case c.rest != nil:
 			if !c.rest.none {
-				visit(prefix+digest.Unlisted, c)
+				visit(prefix+digest.Unlisted, c, columns)
 			}
 		case c.name == "":
 		case c.value.record != nil:
-			visit(prefix+c.name+"."+digest.Presence, column{value: d.presence(c.value)})
+			visit(prefix+c.name+"."+digest.Presence, column{value: d.presence(c.value)}, columns)
 			d.eachLeaf(prefix+c.name+".", c.value.record, visit)
 		default:
-			visit(prefix+c.name, c)
+			visit(prefix+c.name, c, columns)
 		}
 	}
 }
@@ -173,11 +179,7 @@ func (d *digester) eachLeaf(prefix string, columns *record, visit func(path stri
 func (d *digester) leaf(table, path string, list []written) digest.Value {
 	d.start()
 	if only := list[0]; len(list) == 1 && !only.onlyUpdates && only.after == 1 {
-		v := d.finish(table, path, d.term(only.value))
-		if only.rest != nil {
-			v.Except = d.exceptions(only.rest)
-		}
-		return v
+		return d.finish(table, path, d.term(only.value))
 	}
 	t := term{shape: updateLabel}
 	for _, w := range list {

@@ -175,11 +175,8 @@ func (r *resolver) mayStop(label digest.Sum, conditions ...*value) {
 
 // aside notes a statement that changes no table, of which text is all that is not in operands.
 func (r *resolver) aside(stmt googlesql.Node, text string, operands ...*value) *value {
-	text = foldNames(text)
-	if r.script.Owner != "" { // which differs between environments
-		text = strings.ReplaceAll(text, strings.ToLower(r.script.Owner), "")
-	}
-	v := r.step(digest.Of(text), stmt.Extent(), r.list(listLabel, append([]*value{r.control}, operands...)...))
+	label := spellingOf(text, r.script.Owner) // whose name differs between environments
+	v := r.step(label, stmt.Extent(), r.list(listLabel, append([]*value{r.control}, operands...)...))
 	r.asides = append(r.asides, v)
 	return v
 }
@@ -214,7 +211,7 @@ func (r *resolver) describeCreate(stmt *googlesql.CreateTable, steps *value) *va
 	label := createLabel.Flag(stmt.IfNotExists).Flag(stmt.Like != nil)
 	switch {
 	case stmt.Kind == "EXTERNAL" || stmt.Collate != nil || hasDataOptions(text):
-		label = label.Text(foldNames(text))
+		label = label.And(spellingOf(text, ""))
 	case !stmt.IfNotExists && stmt.Like == nil && stmt.AsOf == nil:
 		return steps // a temporary table is then no different from a CTE
 	}

@@ -168,7 +168,19 @@ func labelOfType(t *googlesql.Type) digest.Sum {
 }
 
 // spelling returns a hash of all that a node says, whatever its layout, and the case of its names.
-func spelling(node googlesql.Node) digest.Sum { return digest.Of(foldNames(googlesql.Format(node))) }
+func spelling(node googlesql.Node) digest.Sum { return spellingOf(googlesql.Format(node), "") }
+
+// spellingOf is [spelling] for text that is formatted already. It leaves out the name of one table, if one is given.
+func spellingOf(sql, without string) digest.Sum {
+	sum := otherLabel
+	if without != "" {
+		sql = strings.ReplaceAll(strings.ReplaceAll(sql, "`", ""), without, "")
+	}
+	for _, word := range googlesql.Words(sql) {
+		sum = sum.Text(word)
+	}
+	return sum
+}
 
 // Spelling returns a hash of some SQL that is the same whatever its layout, and the case of its names.
 func Spelling(sql string) (sum digest.Sum) {
@@ -176,28 +188,6 @@ func Spelling(sql string) (sum digest.Sum) {
 		sum = sum.And(spelling(stmt))
 	}
 	return sum
-}
-
-// foldNames returns formatted SQL in lower case, but for its strings, and without the quotes around names.
-func foldNames(sql string) string {
-	var folded strings.Builder
-	for sql != "" {
-		start := strings.IndexAny(sql, `"'`)
-		if start < 0 {
-			start = len(sql)
-		}
-		folded.WriteString(strings.ReplaceAll(strings.ToLower(sql[:start]), "`", ""))
-		end := min(start+1, len(sql))
-		for ; end < len(sql) && sql[end] != sql[start]; end++ {
-			if sql[end] == '\\' {
-				end++
-			}
-		}
-		end = min(end+1, len(sql))
-		folded.WriteString(sql[start:end])
-		sql = sql[end:]
-	}
-	return folded.String()
 }
 
 // fieldOperation returns the operation that a field has, of an open value whose operation is op.

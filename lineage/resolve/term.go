@@ -228,7 +228,7 @@ func (d *digester) recordTerm(rec *record) term {
 		}
 		t.shape = t.shape.Text(c.name)
 		if t.add(d.term(c.value)); c.rest != nil {
-			for _, name := range d.exceptions(c.rest) {
+			for _, name := range d.exceptions(c.rest, nil) {
 				t.shape = t.shape.Text(name)
 			}
 		}
@@ -240,14 +240,20 @@ func (d *digester) recordTerm(rec *record) term {
 	return t
 }
 
-// exceptions returns the names that the script leaves out of some unknown columns.
-func (d *digester) exceptions(unknown *rest) (names []string) {
-	for _, name := range d.exceptNames {
-		if d.hashed++; !unknown.mayHave(name) {
-			names = append(names, name)
+// exceptions returns the names that some unknown columns lack, of those that the script leaves out or has beside them.
+func (d *digester) exceptions(unknown *rest, beside []column) []string {
+	names := slices.Clone(d.exceptNames)
+	for _, c := range beside {
+		if c.name != "" {
+			names = append(names, strings.ToLower(c.name))
 		}
 	}
-	return names
+	d.hashed += len(names)
+	names = slices.DeleteFunc(names, unknown.mayHave)
+	if slices.Sort(names); len(names) == 0 {
+		return nil
+	}
+	return slices.Compact(names)
 }
 
 // setTerm hashes keys to group by. Constants and repeats among them make no more groups.
