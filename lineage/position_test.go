@@ -18,7 +18,7 @@ func TestPositionsCountInTheFileOnlyWithItsSource(t *testing.T) {
 	graph := graphOf(out, generated)
 	positions := func() []string {
 		gaps := lineage.Analyze(graph, tables(t, "a: known INT64")).Gaps
-		return lines(gaps, func(g lineage.Gap) string { return g.Subject + " " + g.Position.String() })
+		return lines(gaps, func(g lineage.Gap) string { return g.Subject + " " + g.String() })
 	}
 
 	wantLines(t, "gaps of a graph", positions(),

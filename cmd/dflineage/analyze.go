@@ -96,7 +96,7 @@ func printGaps(w io.Writer, gaps []lineage.Gap) {
 	for _, gap := range gaps {
 		detail := gap.Detail
 		if gap.Line > 0 || gap.Compiled != nil {
-			detail += " (" + gap.Position.String() + ")"
+			detail += " (" + gap.String() + ")"
 		}
 		t.row(gap.Reason, gap.Action, detail)
 	}

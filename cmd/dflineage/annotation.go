@@ -26,7 +26,8 @@ func writeAnnotation(w io.Writer, level string, at lineage.Position, title, mess
 	if at.InFile() {
 		properties += fmt.Sprintf(",line=%d,col=%d", at.Line, at.Column)
 	}
-	fmt.Fprintf(w, "::%s %s::%s\n", level, printable(properties), printable(annotationText.Replace(withCompiledPlace(message, at))))
+	message = annotationText.Replace(withCompiledPlace(message, at))
+	fmt.Fprintf(w, "::%s %s::%s\n", level, printable(properties), printable(message))
 }
 
 // withCompiledPlace adds to a message the place that a line of the file cannot give.

@@ -100,7 +100,7 @@ func (c *cli) writeLint(report *lintReport, format string) error {
 func (r *lintReport) addNotes() {
 	note := func(format string, args ...any) { r.notes = append(r.notes, fmt.Sprintf(format, args...)) }
 	if !r.result.Checked {
-		note("An earlier version stored this lineage, so most rules were not checked. Give the project's folder or graph.")
+		note("An earlier version stored this lineage, so most rules were not checked. Give the project itself.")
 		return
 	}
 	var unknown []string
@@ -121,7 +121,8 @@ func (r *lintReport) addNotes() {
 			"'dflineage schemas' saves them.", count(len(unknown), "source"), unknown[0])
 	}
 	if gap := lint.HidesReaders(r.result); gap != nil && gap.Reason != lineage.CompilationErrors {
-		note("%s was not checked, as %s has the gap %s and so may read any column.", lint.UnusedColumn, gap.Action, gap.Reason)
+		note("%s was not checked, as %s has the gap %s and so may read any column.",
+			lint.UnusedColumn, gap.Action, gap.Reason)
 	}
 	for _, a := range r.Unmatched {
 		note("The settings accept a finding that is not there: %s.",
@@ -132,6 +133,9 @@ func (r *lintReport) addNotes() {
 // details returns the lines that follow a finding's message.
 func details(f *lint.Finding) []string {
 	var lines []string
+	if !f.Position.InFile() && (f.Position.Line > 0 || f.Position.Compiled != nil) {
+		lines = append(lines, "action: "+f.Action) // one file may compile to many
+	}
 	if len(f.Path) > 1 {
 		steps := make([]string, len(f.Path))
 		for i, column := range f.Path {

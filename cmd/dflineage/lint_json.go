@@ -38,7 +38,8 @@ func findingsJSON(findings []lint.Finding) []findingJSON {
 		list[i] = findingJSON{
 			Rule: f.Rule, Severity: f.Severity, Action: f.Action, Table: f.Table, Column: f.Column, Subject: f.Subject,
 			Message: f.Message, File: at.File, Part: at.Part, Line: at.Line, StartColumn: at.Column,
-			EndLine: f.EndLine, EndColumn: f.EndColumn, Compiled: at.Compiled, Path: f.Path, Fix: f.Fix, Reason: f.Reason,
+			EndLine: f.EndLine, EndColumn: f.EndColumn, Compiled: at.Compiled,
+			Path: f.Path, Fix: f.Fix, Reason: f.Reason,
 		}
 	}
 	return list

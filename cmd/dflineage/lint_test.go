@@ -27,7 +27,8 @@ func faultyProject(t *testing.T, settings string) string {
 		"dwh/dataform.json":         "{}",
 		"dwh/.dflineage.yaml":       settings,
 		"dwh/definitions/base.sqlx": "SELECT 1 AS id, 'a' AS email, 1 AS idle, 2 AS spare",
-		"dwh/definitions/a, b.sqlx": "config {\r\n type: 'table'\r\n}\r\nSELECT\r\n\t'東', email\r\nFROM d.base WHERE id > 0",
+		"dwh/definitions/a, b.sqlx": "config {\r\n type: 'table'\r\n}\r\n" +
+			"SELECT\r\n\t'東', email\r\nFROM d.base WHERE id > 0",
 	} {
 		file := filepath.Join(repository, name)
 		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
@@ -58,7 +59,8 @@ definitions/base.sqlx:1:31: warning: no reader of base uses idle, spare [UNUSED_
 `, "1 error and 3 warnings in 2 actions\n", "     2  UNUSED_COLUMN\n")
 
 	contains(t, lintFails(t, process{stdin: faultyGraph}, "-"),
-		"definitions/a, b.sqlx, line 3, column 7 of the compiled query: warning:", "  SQL |  '東', email\n")
+		"definitions/a, b.sqlx, line 3, column 7 of the compiled query: warning:", "  SQL |  '東', email\n",
+		"= action: p.d.leak\n")
 }
 
 func TestExcerptOfALongLine(t *testing.T) {
@@ -132,7 +134,8 @@ func TestLintSARIF(t *testing.T) {
 		}
 	}
 	text := lintFails(t, process{}, faultyProject(t, "lint: {rules: {UNUSED_COLUMN: off}}"), "--format", "sarif")
-	if err := json.Unmarshal([]byte(text), &log); err != nil || log.Version != "2.1.0" || len(log.Runs[0].Results) != 2 {
+	err := json.Unmarshal([]byte(text), &log)
+	if err != nil || log.Version != "2.1.0" || len(log.Runs[0].Results) != 2 {
 		t.Fatal(err, text)
 	}
 	var want location
@@ -146,5 +149,6 @@ func TestLintSARIF(t *testing.T) {
 func TestLintSaysWhatItCouldNotCheck(t *testing.T) {
 	dflineage(t, "lint", shopGraph).succeeds(t, "0 errors", "Without the schemas of 4 sources")
 	stored := dflineage(t, "analyze", shopGraph, "--format", "json").succeeds(t)
-	process{stdin: strings.Replace(stored, `"checked":true,`, "", 1)}.run(t, "lint", "-").succeeds(t, "An earlier version")
+	older := strings.Replace(stored, `"checked":true,`, "", 1)
+	process{stdin: older}.run(t, "lint", "-").succeeds(t, "An earlier version")
 }

@@ -64,10 +64,7 @@ func (r *lintReport) printFinding(w io.Writer, f *lint.Finding, action *lineage.
 		at.File = filepath.Join(r.input.folder(), at.File) // as an editor can open it
 	}
 	message := strings.Split(strings.TrimSpace(f.Message), "\n")
-	if !at.InFile() && f.Position.Compiled != nil && action != nil {
-		message[0] = "in " + action.ID + ", " + message[0] // one script may make many actions
-	}
-	fmt.Fprintf(w, "%s: %s: %s [%s]\n", printable(at.String()), f.Severity, printable(message[0]), printable(string(f.Rule)))
+	fmt.Fprintln(w, printable(fmt.Sprintf("%s: %s: %s [%s]", at, f.Severity, message[0], f.Rule)))
 	if action != nil && f.Rule != lint.UnusedColumn {
 		printExcerpts(w, f, action)
 	}

@@ -27,7 +27,8 @@ func (s *projectSettings) validate() error { return errors.Join(s.Lint.Validate(
 
 // projectSettingsFlag adds --settings.
 func projectSettingsFlag(cmd *cobra.Command, file *string) {
-	cmd.Flags().StringVar(file, "settings", "", "the project's settings `FILE` (default FOLDER/"+compile.SettingsFile+")")
+	cmd.Flags().StringVar(file, "settings", "",
+		"the project's settings `FILE` (default FOLDER/"+compile.SettingsFile+")")
 	cobra.CheckErr(cmd.MarkFlagFilename("settings", "yaml", "yml"))
 }
 

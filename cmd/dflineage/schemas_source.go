@@ -87,7 +87,7 @@ func readSchemas(dir string, read func(fs.FS) (*schema.Catalog, error)) (*schema
 
 func (s *schemaSource) close() {
 	if s.google != nil {
-		s.google.Close()
+		_ = s.google.Close() // it only read
 	}
 }
 

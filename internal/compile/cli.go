@@ -86,8 +86,9 @@ func (c *Compiler) fetch(ctx context.Context, dir, release string, npx []string)
 
 func (c *Compiler) runCompile(ctx context.Context, p *project, dir string, cli ...string) (*Compilation, error) {
 	c.progress("compiling with Dataform")
+	command := slices.Concat(cli, []string{"compile", "--json", "--timeout=" + timeout}, c.Flags)
 	// The CLI also fails for a graph with errors, which it prints all the same.
-	text, failure := run(ctx, dir, slices.Concat(cli, []string{"compile", "--json", "--timeout=" + timeout}, c.Flags)...)
+	text, failure := run(ctx, dir, command...)
 	compilation, err := p.parse(text)
 	switch {
 	case err == nil:

@@ -25,7 +25,8 @@ if grep -qs '"version": "2' node_modules/@dataform/core/package.json && [ -z "$F
 fi
 [ ! -f package.json ] || [ -f node_modules/@dataform/core/bundle.js ] || { echo no core >&2; exit 1; }
 [ -z "$EDIT" ] || echo edited >definitions/a.sqlx
-echo '{"tables": [{"target": {"name": "a"}, "fileName": "definitions/a.sqlx", "query": "'"$(cat definitions/a.sqlx)"'"}]}'
+file=definitions/a.sqlx
+printf '{"tables": [{"target": {"name": "a"}, "fileName": "%s", "query": "%s"}]}' $file "$(cat $file)"
 exit ${STATUS:-0}`,
 	"npx": `shift 4; FROM_NPX=1; LOG=/dev/null; export FROM_NPX LOG; exec "$(dirname "$0")/hidden/dataform" "$@"`,
 	"npm": `mkdir -p node_modules/@dataform/core && : >node_modules/@dataform/core/bundle.js`,
@@ -195,7 +196,8 @@ func TestPackagesAreInstalledOrBorrowedOutsideTheProject(t *testing.T) {
 	query(t, &Compiler{}, export, write(t, checkout, files{"package.json": "{}"}))
 	wantCalls(t, calls(), "npm install", compileCall)
 
-	if diff := cmp.Diff(slices.Sorted(maps.Keys(withManifest)), append(tree(t, export), tree(t, scratch)...)); diff != "" {
+	left := append(tree(t, export), tree(t, scratch)...)
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(withManifest)), left); diff != "" {
 		t.Errorf("files were left: %s", diff)
 	}
 }

@@ -95,7 +95,9 @@ func attribute(errs []CompilationError) []CompilationError {
 
 // reference matches a call of ref or resolve, with its last argument or the name in its object.
 var reference = regexp.MustCompile(
-	`\b(?:ref|resolve)\((?:[^()]*\bname\s*:\s*["'\x60]([^"'\x60]+)["'\x60][^()]*|[^()]*["'\x60]([^"'\x60]+)["'\x60]\s*)\)`)
+	`\b(?:ref|resolve)\((?:[^()]*\bname\s*:\s*` + quoted + `[^()]*|[^()]*` + quoted + `\s*)\)`)
+
+const quoted = `["'\x60]([^"'\x60]+)["'\x60]`
 
 // locateErrors finds the calls that errors are about. An error in no file becomes one for each file with such a call.
 func (g *Graph) locateErrors(files map[string]*sqlx.File) {

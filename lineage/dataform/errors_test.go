@@ -21,7 +21,8 @@ const brokenProject = `{` + config + `,
   {"fileName": "index.js", "message": "Could not resolve \"c\""},
   {"fileName": "index.js", "message": "Actions cannot resolve operations which do not produce output."},
   {"fileName": "a.sqlx", "actionTarget": {"name": "a"}, "message":
-   "Missing dependency detected: Action \"p.d.a\" depends on \"{\"schema\":\"s\",\"name\":\"gone\"}\" which does not exist"},
+   "Missing dependency detected: Action \"p.d.a\" depends on ` +
+	`\"{\"schema\":\"s\",\"name\":\"gone\"}\" which does not exist"},
   {"fileName": "d.sqlx", "actionTarget": {"name": "d"}, "message":
    "Missing dependency detected: Action \"p.d.d\" depends on \"{\"name\":\"c\"}\" which does not exist"}]}}`
 

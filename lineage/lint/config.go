@@ -62,7 +62,8 @@ func didYouMean(name string, candidates []string) string {
 		if max(len(name)-len(candidate), len(candidate)-len(name)) >= limit {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < limit {
+		distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if distance < limit {
 			best, limit = candidate, distance
 		}
 	}

@@ -19,7 +19,8 @@ func (p *project) checkErrors() {
 		// An older snapshot has the file only as the subject.
 		if gap.File = cmp.Or(gap.File, gap.Subject); gap.File == gap.Subject {
 			p.add(Finding{
-				Rule: CompilationError, Action: gap.Action, Message: cmp.Or(gap.Message, gap.Detail), Position: gap.Position,
+				Rule: CompilationError, Action: gap.Action, Message: cmp.Or(gap.Message, gap.Detail),
+				Position: gap.Position,
 			})
 		}
 	}
@@ -30,7 +31,9 @@ func (p *project) checkErrors() {
 		}
 		for _, gap := range p.gaps[a.ID] {
 			if rule := Rule(gap.Reason); rule == SyntaxError || rule == UnknownColumn {
-				p.add(Finding{Rule: rule, Action: a.ID, Subject: gap.Subject, Message: gap.Detail, Position: gap.Position})
+				p.add(Finding{
+					Rule: rule, Action: a.ID, Subject: gap.Subject, Message: gap.Detail, Position: gap.Position,
+				})
 			}
 		}
 		for _, e := range a.Errors {

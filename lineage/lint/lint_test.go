@@ -106,10 +106,11 @@ func TestALostTagHasItsPathItsLineAndItsFix(t *testing.T) {
 
 func TestMessagesSayHowToMend(t *testing.T) {
 	base := lineagetest.Action(dataform.Table, "base", "SELECT 1 AS amount")
-	base.DescribeColumn([]string{"amuont"}, "How much", nil)
+	base.DescribeColumn([]string{"amounts"}, "How much", nil)
 	racing := lineagetest.Action(dataform.Table, "racing", "SELECT amount\nFROM d.base")
 	findings := lint.Check(lineage.Analyze(lineagetest.Graph(base, racing), nil))
-	equal(t, "message", findings[0].Message, "the config documents amuont, but base has no such column; did you mean amount?")
+	equal(t, "message", findings[0].Message,
+		"the config documents amounts, but base has no such column; did you mean amount?")
 	equal(t, "fix", findings[1].Fix, `${ref("base")}`)
 	equal(t, "position", findings[1].Position.String(), "racing.sqlx, line 2, column 6 of the compiled query")
 }

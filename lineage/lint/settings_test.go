@@ -32,7 +32,8 @@ func TestWhatAnAcceptanceMatches(t *testing.T) {
 			acceptance.Rule = lint.PolicyTagLost
 		}
 		report := (&lint.Settings{Accept: []lint.Acceptance{acceptance}}).Apply(result, findings)
-		if len(report.Accepted) == 1 != want || len(report.Findings) == 1 == want || len(report.Unmatched) == 1 == want {
+		got := [3]int{len(report.Accepted), len(report.Findings), len(report.Unmatched)}
+		if want && got != [3]int{1, 0, 0} || !want && got != [3]int{0, 1, 1} {
 			t.Errorf("%+v: got %+v", acceptance, report)
 		}
 	}

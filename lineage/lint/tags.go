@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -147,13 +147,16 @@ func (s *tagSearch) report(lost *arrival) {
 		f.Message = fmt.Sprintf("%s stores the value of the tagged column %s, and no schema shows that it has a tag",
 			f.Column, f.Path[0])
 	default:
-		f.Message = fmt.Sprintf("%s stores the value of the tagged column %s, and has no policy tag", f.Column, f.Path[0])
+		f.Message = fmt.Sprintf("%s stores the value of the tagged column %s, and has no policy tag",
+			f.Column, f.Path[0])
 	}
 	if a := s.actions[lost.Table]; a != nil && a.Kind != dataform.Declaration {
 		f.Fix = tagConfig(t, f.Column, lost.tags)
 	}
 	s.add(f)
 }
+
+var bareKey = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // tagConfig returns the config that tags a column, and keeps its description.
 func tagConfig(t *lineage.Table, column string, tags []string) string {
@@ -164,8 +167,7 @@ func tagConfig(t *lineage.Table, column string, tags []string) string {
 		}
 	}
 	for _, name := range slices.Backward(strings.Split(column, ".")) {
-		if strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) ||
-			strings.IndexAny(name, "0123456789") == 0 {
+		if !bareKey.MatchString(name) {
 			name = strconv.Quote(name)
 		}
 		config = "columns: { " + name + ": { " + config + " } }"

@@ -14,7 +14,8 @@ import (
 // While a result has one, no column is called unused.
 func HidesReaders(result *lineage.Result) *lineage.Gap {
 	for i, gap := range result.Gaps {
-		if gap.Reason == lineage.DynamicCode || gap.Reason == lineage.CompilationErrors || gap.Reason == lineage.InternalError {
+		switch gap.Reason {
+		case lineage.DynamicCode, lineage.CompilationErrors, lineage.InternalError:
 			return &result.Gaps[i]
 		}
 	}
