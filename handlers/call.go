@@ -80,7 +80,7 @@ func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *hi
 			if r.sinks[i].KeepsSnapshot {
 				c.job.Previous = r.release.previous
 			}
-			c.job.Invocations, c.expired, c.hasMoreInvocations = history.read(ctx, recorded.PendingInvocations, c.monitor)
+			c.job.Invocations, c.expired, c.hasMoreInvocations = history.read(ctx, r.plan.recordable(name), c.monitor)
 		}
 		r.report.Invocations = max(r.report.Invocations, len(c.job.Invocations))
 		calls = append(calls, c)
@@ -104,7 +104,10 @@ func (r *run) call(ctx context.Context, c *call) {
 
 	if !r.report.DryRun {
 		if err := r.keepCheckpoint(ctx, c); err != nil {
-			c.Result = c.End(errors.Join(c.Err, err))
+			if !errors.Is(err, state.ErrLeaseLost) { // which is then also why the sink failed
+				err = errors.Join(c.Err, err)
+			}
+			c.Result = c.End(err)
 			c.Checkpoint = nil
 		}
 	}

@@ -26,6 +26,7 @@ const concurrentRequests = 8
 type dispatch struct {
 	*Handlers
 	trigger Trigger
+	started time.Time
 
 	mu    sync.Mutex
 	found []dataform.Environment
@@ -222,7 +223,8 @@ func (d *dispatch) skip(where scope, reason lineage.Reason, detail string) {
 
 func (d *dispatch) reportOn(where scope) *Report {
 	report := d.newReport(d.trigger)
-	report.Scope = where.String()
+	report.Scope, report.Started = where.String(), d.started
+	report.Timings["total"] = time.Since(d.started).Milliseconds()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.reports = append(d.reports, report)

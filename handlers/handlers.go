@@ -86,7 +86,7 @@ func (h *Handlers) newPolicy(work Work, now time.Time) (policy, error) {
 // Dispatch queues work for each environment that an event concerns. It returns an
 // error only if the event should come again.
 func (h *Handlers) Dispatch(ctx context.Context, e event.Event) error {
-	d := &dispatch{Handlers: h}
+	d := &dispatch{Handlers: h, started: time.Now().UTC()}
 	d.fail(scope{}, guard(h.opts.Logger, func() error {
 		ctx, cancel := context.WithTimeout(ctx, h.config.Deadline*hardStopPercent/100)
 		defer cancel()

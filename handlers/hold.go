@@ -2,11 +2,13 @@ package handlers
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dflineage/dflineage/internal/errclass"
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
+	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
 // DeletionsHeld is the gap of an environment whose mass deletion waits to be confirmed.
@@ -57,6 +59,14 @@ func (p *plan) planHold() {
 	// With no record, an empty release cannot be measured. A sink may still find rows from before the state was lost.
 	unmeasured := read != nil && read.Counts.Actions == 0 && p.record.Release.Content == ""
 	p.holdDeletions = !hold.IsZero() || unmeasured && !p.request.AllowMassDeletion
+}
+
+// recordable returns the pending invocations that a sink can be given now. Under a hold, those of other
+// compilations wait: a sink would drop the runs of actions that the live release lacks, and these may come back.
+func (p *plan) recordable(sinkName string) []dataform.Invocation {
+	return slices.DeleteFunc(slices.Clone(p.record.Sinks[sinkName].PendingInvocations), func(inv dataform.Invocation) bool {
+		return !p.record.Hold.IsZero() && inv.CompilationID != p.seen.compilation
+	})
 }
 
 // holdsWithdrawal reports whether a deleted environment is still given time to come back, and notes since when.

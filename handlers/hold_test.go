@@ -176,3 +176,17 @@ func TestADeletedEnvironmentIsGivenADayToComeBack(t *testing.T) {
 		f.equal("stored", f.stored(), []string{})
 	})
 }
+
+func TestAnInvocationOfTheEarlierReleaseWaitsForTheEndOfAHold(t *testing.T) {
+	scenario(t, func(f *fixture) {
+		f.reconcile(handlers.Succeeded)
+		earlier := f.invoke("c1", dataform.Succeeded)
+		f.release(prod, "c2", views())
+		live := f.invoke("c2", dataform.Succeeded)
+		f.reconcile(handlers.Succeeded)
+		f.reconcile(handlers.Unchanged)
+		f.live[prod] = "c1"
+		f.reconcile(handlers.Succeeded)
+		f.equal("given", f.catalog.offered(), []string{live, earlier})
+	})
+}

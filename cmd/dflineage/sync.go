@@ -104,7 +104,7 @@ func (c *cli) useFiles(
 			return err
 		}
 		compilation := dataform.Compilation{ID: local.CompilationID(in.text), Commit: f.commit}
-		options.Source = &local.Release{Environment: env, Compilation: compilation, Compiled: in.graph}
+		options.Source = &local.OneGraph{Environment: env, Compilation: compilation, Compiled: in.graph}
 		inputs = append(inputs, in)
 	}
 	if f.schemas == fromBigQuery {

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -71,7 +72,11 @@ func (s *story) everythingHappens(during weather) error {
 		case draw < 5:
 			s.rollBack(env)
 		case draw < 7:
-			s.announce(env, s.google.Dataform.Release(env, pick(s.plot, brokenGraph(), wrongGraph(s.plot))))
+			graph := pick(s.plot, brokenGraph(), wrongGraph(s.plot))
+			if !s.isPublished(env) { // a wrong graph cannot be told from a first one
+				graph = brokenGraph()
+			}
+			s.announce(env, s.google.Dataform.Release(env, graph))
 			broken[env] = true
 		case draw < 8:
 			s.send(tick)
@@ -137,6 +142,11 @@ func (s *story) aSinkHangs() error {
 	return errors.Join(err, s.settle())
 }
 
+func (s *story) isPublished(env dataform.Environment) bool {
+	text, _ := s.google.Storage.Object(state.Path(env, "lineage.json"))
+	return bytes.Contains(text, []byte(target(env.Name, "base").String()))
+}
+
 func (s *story) deletePreview() {
 	s.google.Dataform.RemoveRelease(preview)
 	s.deleted = true
@@ -151,7 +161,10 @@ func (s *story) existing() []dataform.Environment {
 func (s *story) release(env dataform.Environment) {
 	id := s.google.Dataform.Release(env, randomGraph(s.plot, env, s.extraViews))
 	s.compiled[env] = append(s.compiled[env], id)
-	s.deleted = s.deleted && env != preview
+	if s.deleted && env == preview { // a run that sees it both missing and listed fails, and is retried
+		s.deleted = false
+		s.roll(func(weather, *rand.Rand) { s.strike(google, "environments created again") })
+	}
 	s.announce(env, id)
 }
 

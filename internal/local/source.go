@@ -31,8 +31,8 @@ func (files) ProjectID(_ context.Context, number string) (string, error) {
 	return "", fmt.Errorf("files cannot tell the id of project number %s: %w", number, errclass.ErrNotFound)
 }
 
-// Release is a [handlers.Source] of one environment, whose live release is already in memory.
-type Release struct {
+// OneGraph is a [handlers.Source] of one environment, whose live release is already in memory.
+type OneGraph struct {
 	files
 	Environment dataform.Environment
 	Compilation dataform.Compilation
@@ -40,17 +40,17 @@ type Release struct {
 }
 
 // Repositories implements [handlers.Source].
-func (r *Release) Repositories(context.Context, string, string) ([]dataform.Repository, error) {
+func (r *OneGraph) Repositories(context.Context, string, string) ([]dataform.Repository, error) {
 	return []dataform.Repository{r.Environment.Repository}, nil
 }
 
 // Releases implements [handlers.Source].
-func (r *Release) Releases(context.Context, dataform.Repository) ([]string, error) {
+func (r *OneGraph) Releases(context.Context, dataform.Repository) ([]string, error) {
 	return []string{r.Environment.Name}, nil
 }
 
 // Live implements [handlers.Source].
-func (r *Release) Live(_ context.Context, env dataform.Environment) (string, error) {
+func (r *OneGraph) Live(_ context.Context, env dataform.Environment) (string, error) {
 	if env != r.Environment {
 		// Not ErrNotFound, which would mean that the environment was deleted.
 		return "", fmt.Errorf("no graph was given for %s: %w", env, errclass.ErrInvalid)
@@ -59,7 +59,7 @@ func (r *Release) Live(_ context.Context, env dataform.Environment) (string, err
 }
 
 // Graph implements [handlers.Source].
-func (r *Release) Graph(
+func (r *OneGraph) Graph(
 	_ context.Context, _ dataform.Environment, compilation string,
 ) (dataform.Compilation, *dataform.Graph, error) {
 	if compilation != r.Compilation.ID {

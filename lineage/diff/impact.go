@@ -2,7 +2,6 @@ package diff
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/trace"
@@ -25,11 +24,8 @@ func (c *comparison) addImpact() {
 	limit := max(minImpact, impactBudget/max(1, len(removed)+len(others)))
 
 	// What was removed has its readers in the old graph.
-	var inOld []string
-	var old sync.WaitGroup
-	old.Go(func() { inOld = followChanges(c.before.Result, removed, limit) })
+	inOld := followChanges(c.before.Result, removed, limit)
 	inNew := followChanges(c.after.Result, others, limit)
-	old.Wait()
 
 	c.Downstream = slices.Concat(inOld, inNew)
 	slices.Sort(c.Downstream)
