@@ -81,7 +81,7 @@ func (r *resolver) insert(stmt *googlesql.Insert) {
 func (r *resolver) valuesRow(list []googlesql.Expr, s *scope) relation {
 	row := r.newRecord(len(list))
 	for _, e := range list {
-		row.add(column{value: r.expr(e, s)})
+		row.add(column{value: r.noteValue(ColumnSite, "", e, r.expr(e, s))})
 	}
 	return relation{row: r.recordValue(row)}
 }
@@ -153,7 +153,7 @@ func (r *resolver) assignments(t target, alias string, list []googlesql.Assignme
 			if _, isName := a.Target.(*googlesql.Ident); !isName && strings.Contains(googlesql.Format(a.Target), "[") {
 				v = r.copyAs(r.operation(spelling(a.Target), 0), v) // the path leaves out which element it is
 			}
-			patch.add(r.assignment(t.row, path, v))
+			patch.add(r.assignment(t.row, path, r.noteValue(ColumnSite, path[len(path)-1].Name, a.Value, v)))
 		}
 	}
 	return patch

@@ -25,7 +25,8 @@ func (r *resolver) pivot(op *googlesql.Pivot, s *scope) *scope {
 		matching.hidden = key
 		for i, aggregate := range op.Aggregates {
 			v := r.quote(r.copyAs(matching, aggregates[i]), in.Span)
-			columns.add(column{name: pivotColumnName(aggregate.Name.Name, in), value: v})
+			name := pivotColumnName(aggregate.Name.Name, in)
+			columns.add(column{name: name, value: r.notePivoted(name, op, &aggregate, &in, v)})
 		}
 		r.spend(len(aggregates) * columnCost)
 	}
@@ -97,7 +98,7 @@ func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 	r.op.stage = r.stage(s.rows, 0)
 	first := len(columns.columns)
 	for i, name := range op.Values {
-		columns.add(column{name: name.Name, value: r.blend(computed, nil, choices[i]...)})
+		columns.add(column{name: name.Name, value: r.noteValue(ColumnSite, name.Name, op, r.blend(computed, nil, choices[i]...))})
 	}
 	var tested []*value
 	if !op.IncludeNulls {
@@ -106,7 +107,7 @@ func (r *resolver) unpivot(op *googlesql.Unpivot, s *scope) *scope {
 	s.steer(r.step(reshapeLabel.Int(len(op.In)), r.firstWord(op), r.list(listLabel, tested...)))
 	label := r.scalar(r.checkUnpivot(op, logged))
 	label.op = r.fieldOperation(r.op, unpivotLabels(op))
-	columns.add(column{name: op.Label.Name, value: r.quote(label, op.Span)})
+	columns.add(column{name: op.Label.Name, value: r.noteValue(ColumnSite, op.Label.Name, op, r.quote(label, op.Span))})
 	return s.producing(columns)
 }
 
@@ -149,7 +150,7 @@ func (r *resolver) matchRecognize(op *googlesql.MatchRecognize, s *scope) *scope
 	}
 	for _, measure := range op.Measures {
 		v := r.copyAs(r.operation(spelling(measure.Value), perRow), r.expr(measure.Value, s))
-		columns.add(column{name: nameOf(measure), value: v})
+		columns.add(column{name: nameOf(measure), value: r.noteItem(&measure, v)})
 	}
 	return s.producing(columns)
 }

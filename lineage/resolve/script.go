@@ -158,7 +158,7 @@ func (r *resolver) declareStmt(stmt *googlesql.Declare) {
 
 // store assigns the value of the expression e, if there is one, to a variable.
 func (r *resolver) store(v *variable, to *value, e googlesql.Expr) {
-	to = r.put(to, v.shape, v.name)
+	to = r.noteValue(VariableSite, v.name, e, r.put(to, v.shape, v.name))
 	settle(to)
 	defer r.during(r.during(r.assigned(r.control)))
 	to = r.blend(carried, r.withReads(nil), to)

@@ -69,7 +69,7 @@ func (r *resolver) selectList(items []googlesql.SelectItem, s *scope, ungrouped 
 		start := len(output.columns)
 		r.aggregated = false
 		if item.Star == nil {
-			output.add(column{name: nameOf(item.Item), value: r.expr(item.Value, s)})
+			output.add(column{name: nameOf(item.Item), value: r.noteItem(&item.Item, r.expr(item.Value, s))})
 		} else {
 			r.star(output, item, s)
 		}
@@ -83,7 +83,7 @@ func (r *resolver) selectList(items []googlesql.SelectItem, s *scope, ungrouped 
 func (r *resolver) star(output *record, item googlesql.SelectItem, s *scope) {
 	columns := s.columns
 	if item.Value != nil {
-		v := r.starOperand(item.Value, s)
+		v := r.noteStarOperand(item.Value, r.starOperand(item.Value, s))
 		if columns = r.fieldsOf(v, item.Star.Start); columns == nil {
 			r.report(r.newGap(UnknownColumn, item.Star.Start, nameOf(item.Item), "the value before .* has no fields"))
 			return
@@ -92,6 +92,7 @@ func (r *resolver) star(output *record, item googlesql.SelectItem, s *scope) {
 	}
 	r.checkStar(item.Star)
 	r.spend(len(columns.columns) * columnCost)
+	r.noteStar(&item, columns)
 	if len(item.Star.Replace) > 0 {
 		columns = r.replaced(columns, item.Star.Replace, s)
 	}
@@ -131,7 +132,7 @@ func (r *resolver) excluded(columns *record, names []googlesql.Ident) func(strin
 func (r *resolver) replaced(columns *record, items []googlesql.Item, s *scope) *record {
 	out := r.cloneRecord(columns)
 	for _, item := range items {
-		v := r.expr(item.Value, s)
+		v := r.noteItem(&item, r.expr(item.Value, s))
 		if i := r.expose(out, item.Name); i >= 0 {
 			out.columns[i] = column{name: item.Name.Name, value: v}
 		}
