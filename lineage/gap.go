@@ -53,14 +53,3 @@ const (
 	NoCompilationResult Reason = "NO_COMPILATION_RESULT"
 	RunBudgetExhausted  Reason = "RUN_BUDGET_EXHAUSTED"
 )
-
-// What a catalog could not take.
-const (
-	TargetNotCatalogued      Reason = "TARGET_NOT_CATALOGUED"
-	SourceNotCatalogued      Reason = "SOURCE_NOT_CATALOGUED"
-	AmbiguousTableName       Reason = "AMBIGUOUS_TABLE_NAME"
-	AmbiguousProjectSystem   Reason = "AMBIGUOUS_PROJECT_SYSTEM"
-	QLPAnalysisError         Reason = "QLP_ANALYSIS_ERROR"
-	QualityPermissionMissing Reason = "QUALITY_PERMISSION_MISSING"
-	CheckCodeConflict        Reason = "CHECK_CODE_CONFLICT"
-)
