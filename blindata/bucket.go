@@ -47,18 +47,17 @@ func (p *publication) syncSQL(ctx context.Context) error {
 	if err == nil {
 		err = p.syncStatements(ctx)
 	}
-	if err == nil {
-		err = p.judgeScripts(ctx, routines)
+	if err != nil {
+		return err
 	}
-	if err == nil && p.catalog.Bucket != "" && !p.desired.WantsBucket() {
-		err = p.withdrawBucket(ctx)
-	}
-	return err
+	return p.judgeScripts(ctx, routines)
 }
 
-// withdrawBucket gives up the bucket once our statements are gone. It stays if it holds someone else's.
+// withdrawBucket gives up a bucket that is no longer wanted, once our statements are gone.
+// It stays if it holds someone else's.
 func (p *publication) withdrawBucket(ctx context.Context) error {
-	if len(p.failures.postponed) > 0 || p.cache.Index(api.StatementKind).Len() > 0 {
+	if p.catalog.Bucket == "" || p.desired.WantsBucket() ||
+		len(p.failures.postponed) > 0 || p.cache.Index(api.StatementKind).Len() > 0 {
 		return nil
 	}
 	left, err := p.listBucket(ctx, func(*api.Statement) bool { return true })

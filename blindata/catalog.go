@@ -52,19 +52,14 @@ func (p *publication) syncEntities(ctx context.Context) error {
 	}
 	err := s.sync(ctx)
 
-	p.catalog.Entities, p.catalog.Collisions = map[string]string{}, collisions
+	p.entities, p.catalog.Collisions = s, collisions
+	p.catalog.Entities, p.catalog.Fields = map[string]string{}, map[string]map[string]string{}
 	for _, t := range p.desired.Tables() {
-		if uuid := s.index.Get(p.catalog.EntityKey(t)).UUID; uuid != "" {
-			p.catalog.Entities[t.Name] = uuid
-			if s.created[uuid] {
-				p.cache.UpdateTable(uuid, func(t *cache.Table) { t.Empty = true })
-			}
+		uuid := s.index.Get(s.set.Key(p.catalog.Entity(t))).UUID
+		if p.catalog.Entities[t.Name] = uuid; s.created[uuid] {
+			p.updateTable(t, func(state *cache.Table) { state.Empty = true })
 		}
 	}
-	p.catalog.Fields = map[string]map[string]string{}
-	p.entities = s
-	if err == nil {
-		s.writer.reportGaps()
-	}
+	s.writer.reportGaps()
 	return err
 }

@@ -61,9 +61,7 @@ func (s *Sink) Check(ctx context.Context, projects []string, probe bool) []check
 func (s *Sink) checkSystems(ctx context.Context, projects []string) []check.Finding {
 	listing, err := s.client.Systems.List(ctx, api.Query[api.System]{})
 	if err != nil {
-		return []check.Finding{{
-			Service: api.Service, Tried: "list all Systems", Status: check.Failed, Detail: err.Error(),
-		}}
+		return []check.Finding{{Service: api.Service, Tried: "list Systems", Status: check.Failed, Detail: err.Error()}}
 	}
 	var findings []check.Finding
 	projects = slices.AppendSeq(slices.Clone(projects), maps.Keys(s.config.Systems))

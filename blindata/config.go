@@ -50,26 +50,22 @@ var plainPath = regexp.MustCompile(`^/?[\w-]+(/[\w-][\w.-]*)*/?$`)
 // Validate returns every fault of the settings.
 func (c *Config) Validate() error {
 	faults := []error{c.validateAccess(), c.Settings.Validate()}
-	if !(c.RequestsPerSecond > 0) {
-		faults = append(faults, errors.New("requestsPerSecond (BLINDATA_REQUESTS_PER_SECOND) must be above 0"))
+	require := func(holds bool, format string, args ...any) {
+		if !holds {
+			faults = append(faults, fmt.Errorf(format, args...))
+		}
 	}
-	if c.RequestsInFlight < 1 {
-		faults = append(faults, errors.New("requestsInFlight (BLINDATA_REQUESTS_IN_FLIGHT) must be at least 1"))
-	}
-	if c.StatementWait < 0 {
-		faults = append(faults, errors.New("statementWait (BLINDATA_STATEMENT_WAIT) must not be negative"))
-	}
+	require(c.RequestsPerSecond > 0, "requestsPerSecond (BLINDATA_REQUESTS_PER_SECOND) must be above 0")
+	require(c.RequestsInFlight >= 1, "requestsInFlight (BLINDATA_REQUESTS_IN_FLIGHT) must be at least 1")
+	require(c.StatementWait >= 0, "statementWait (BLINDATA_STATEMENT_WAIT) must not be negative")
 	var kinds []string
 	for _, r := range c.Paths.Resources() {
 		kinds = append(kinds, r.Kind)
 	}
 	kinds = append(kinds, api.ResultKind)
 	for _, kind := range slices.Sorted(maps.Keys(c.Paths)) {
-		if !slices.Contains(kinds, kind) {
-			faults = append(faults, fmt.Errorf("paths: %q is none of %s", kind, strings.Join(kinds, ", ")))
-		} else if !plainPath.MatchString(c.Paths[kind]) {
-			faults = append(faults, fmt.Errorf("paths.%s must be a path below %s", kind, api.Root))
-		}
+		require(slices.Contains(kinds, kind), "paths: %q is none of %s", kind, strings.Join(kinds, ", "))
+		require(plainPath.MatchString(c.Paths[kind]), "paths.%s must be a path below %s", kind, api.Root)
 	}
 	return errors.Join(faults...)
 }

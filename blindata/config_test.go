@@ -25,7 +25,8 @@ func TestValidate(t *testing.T) {
 	} {
 		config := newWorld(t, bt.Options{}).config
 		change(&config)
-		if err := config.Validate(); (err == nil) != (fault == "") || err != nil && !strings.Contains(err.Error(), fault) {
+		if err := config.Validate(); (err == nil) != (fault == "") || err != nil &&
+			!strings.Contains(err.Error(), fault) {
 			t.Errorf("the error is %v, want %q", err, fault)
 		}
 	}

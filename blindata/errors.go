@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
@@ -65,12 +63,11 @@ func permanent(err error) bool {
 	return class == unsupported || class == denied || class == rejected
 }
 
-// area is a kind of row, or with a name the part of it that needs one right: see [plan.Goal.Area].
+// area is a kind of row, or with a name the part of it that needs one right: see [plan.Step.Area].
 type area struct{ kind, name string }
 
-// failures is what went wrong in a run that went on. It is safe for concurrent use.
+// failures is what went wrong in a run that went on.
 type failures struct {
-	mu sync.Mutex
 	// stopped holds why no more is written in an area.
 	stopped map[area]error
 	// postponed holds the errors of the writes that a later run may get through.
@@ -79,38 +76,23 @@ type failures struct {
 	streak int
 }
 
-func (f *failures) succeeded() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.streak = 0
-}
-
-// failed records a write that failed for a transient reason, and returns the streak.
-func (f *failures) failed(err error, retried bool) int {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+// countTransient records a write that failed and may yet succeed, and returns the streak.
+func (f *failures) countTransient(err error, retried bool) int {
 	if !retried {
 		f.postponed = append(f.postponed, err)
 	}
-	switch {
-	case errors.Is(err, httpclient.ErrNoReply): // each takes most of a minute, so two in a row are enough
+	if errors.Is(err, httpclient.ErrNoReply) { // each takes most of a minute, so two in a row are enough
 		f.streak += maxStreak / 2
-	case !errors.Is(err, errChanged):
+	} else if !errors.Is(err, errChanged) {
 		f.streak++
 	}
 	return f.streak
 }
 
-func (f *failures) stop(a area, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.stopped[a] = cmp.Or(f.stopped[a], err)
-}
+func (f *failures) stop(a area, err error) { f.stopped[a] = cmp.Or(f.stopped[a], err) }
 
 // stopReason returns why an area, or its whole kind, was stopped.
 func (f *failures) stopReason(a area) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	return cmp.Or(f.stopped[area{kind: a.kind}], f.stopped[a])
 }
 
@@ -121,14 +103,10 @@ func (f *failures) kindStopped(kinds ...string) bool {
 
 // takeDenial keeps a missing right for some kinds out of the run's error, for a gap to report it instead.
 func (f *failures) takeDenial(kinds ...string) (denial error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, kind := range kinds {
-		for a, err := range f.stopped {
-			if a.kind == kind && classify(err) == denied {
-				denial = cmp.Or(denial, err)
-				delete(f.stopped, a)
-			}
+	for a, err := range f.stopped {
+		if slices.Contains(kinds, a.kind) && classify(err) == denied {
+			denial = err
+			delete(f.stopped, a)
 		}
 	}
 	return denial
@@ -157,7 +135,7 @@ func (f *failures) conclude(err error) error {
 		err = fmt.Errorf("%d of the writes failed, first %w", len(f.postponed), f.postponed[0])
 	}
 	var reasons []string
-	for reason := range maps.Values(f.stopped) {
+	for _, reason := range f.stopped {
 		reasons = append(reasons, reason.Error())
 	}
 	slices.Sort(reasons)

@@ -27,12 +27,12 @@ func (p *publication) dueTables() []*plan.Table {
 	})
 }
 
-// syncFields brings the fields of the due tables up to date, and notes the layout of each table whose fields are right.
+// syncFields brings the fields of the due tables up to date, and notes the layouts of those that are right.
 func (p *publication) syncFields(ctx context.Context) error {
 	w, due := newWriter(p, p.client.Fields, nil), p.dueTables()
 	p.catalog.Layouts, p.catalog.NewColumns = map[string]plan.Digest{}, map[string]bool{}
 	for _, t := range due {
-		p.updateTable(t, func(state *cache.Table) { state.Fields = "" })
+		p.updateTable(t, func(state *cache.Table) { state.Fields, state.Layout = "", "" })
 	}
 	for len(due) > 0 {
 		// A read that outlasts the deadline would make no progress.
@@ -54,9 +54,7 @@ func (p *publication) syncFields(ctx context.Context) error {
 	}
 	w.reportGaps()
 	for name, uuid := range p.catalog.Entities {
-		if state := p.cache.Table(uuid); state.Fields != "" {
-			p.catalog.Layouts[name] = state.Layout
-		}
+		p.catalog.Layouts[name] = p.cache.Table(uuid).Layout
 	}
 	return nil
 }
@@ -68,33 +66,25 @@ func (p *publication) updateTable(t *plan.Table, change func(*cache.Table)) {
 // writeFields reads, plans and writes the fields of some tables, until each table is right or has failed.
 func (p *publication) writeFields(ctx context.Context, w *writer[api.Field], tables []*plan.Table) error {
 	observed, err := p.readTables(ctx, tables)
-	if err != nil {
-		return err
-	}
+	var again []*plan.Table
 	for chunk := range slices.Chunk(tables, tablesPerPlan) {
-		err := repeat(ctx, func(ctx context.Context) (again bool, err error) {
-			if p.failures.kindStopped(api.FieldKind) {
-				return false, nil
-			}
-			if chunk, again, err = p.applyFields(ctx, w, chunk, observed); again && err == nil {
-				var fresh map[string][]*api.Field
-				fresh, err = p.readTables(ctx, chunk)
-				maps.Copy(observed, fresh)
-			}
-			return again, err
-		})
-		if err != nil {
+		if err != nil || p.failures.kindStopped(api.FieldKind) {
 			return err
 		}
+		chunk, err = p.applyFields(ctx, w, chunk, observed)
+		again = append(again, chunk...)
 	}
-	return nil
+	if err != nil || len(again) == 0 {
+		return err
+	}
+	return p.writeFields(ctx, w, again)
 }
 
 // applyFields makes one plan for several tables, so that the requests in flight never wait for a table to
-// end. It takes their fields out of observed, and returns the tables that are not right yet.
+// end. It takes their fields out of observed, and returns the tables that have to be read and planned again.
 func (p *publication) applyFields(
 	ctx context.Context, w *writer[api.Field], tables []*plan.Table, observed map[string][]*api.Field,
-) (unfinished []*plan.Table, again bool, err error) {
+) (again []*plan.Table, err error) {
 	var rows []*api.Field
 	byEntity, layouts := map[string]*plan.Table{}, map[*plan.Table]plan.Digest{}
 	for _, t := range tables {
@@ -109,10 +99,10 @@ func (p *publication) applyFields(
 		writesLeft[byEntity[step.New.Entity.UUID]]++
 	}
 	for _, step := range slices.Concat(steps.Withdraw, steps.Unchanged) {
-		// Flows still point at a dropped column, so only the sweep can delete it. By then, others may have dropped it too.
-		if entity := step.Old.Entity.UUID; step.Verb != plan.None || step.DeleteIfUnused {
+		// Flows still point at a dropped column, so only the sweep can delete it.
+		if entity := step.Old.Entity.UUID; step.Verb != plan.NoWrite || step.DeleteIfUnused {
 			p.cache.UpdateTable(entity, func(state *cache.Table) { state.HasDropped = true })
-			p.lostColumns[entity] = p.lostColumns[entity] || step.Verb != plan.None
+			p.lostColumns[entity] = p.lostColumns[entity] || step.Verb != plan.NoWrite
 		}
 	}
 
@@ -129,13 +119,13 @@ func (p *publication) applyFields(
 		}
 	}
 	for _, t := range tables {
-		if writesLeft[t] > 0 {
-			unfinished = append(unfinished, t)
-		} else {
-			p.updateTable(t, func(state *cache.Table) { state.Fields, state.Layout = p.desired.FieldsDigest(t), layouts[t] })
+		if writesLeft[t] == 0 {
+			p.updateTable(t, func(s *cache.Table) { s.Fields, s.Layout = p.desired.FieldsDigest(t), layouts[t] })
+		} else if result.again {
+			again = append(again, t)
 		}
 	}
-	return unfinished, result.again, err
+	return again, err
 }
 
 // learnFields finds the uuids of the columns of the named tables.
@@ -179,56 +169,42 @@ func (p *publication) readTables(ctx context.Context, tables []*plan.Table) (map
 // readFields returns the fields of entities by the uuid of their entity. It returns
 // nil and no error if fields cannot be read until the set-up changes.
 func (p *publication) readFields(ctx context.Context, entities []*api.Entity) (map[string][]*api.Field, error) {
-	r := fieldReader{p: p, wanted: map[string]bool{}, fields: map[string][]*api.Field{}}
-	bySystem := map[string][]*api.Entity{}
+	wanted, bySystem, fields := map[string]bool{}, map[string][]*api.Entity{}, map[string][]*api.Field{}
 	for _, e := range entities {
-		r.wanted[e.UUID], bySystem[e.System.UUID] = true, append(bySystem[e.System.UUID], e)
+		wanted[e.UUID], bySystem[e.System.UUID] = true, append(bySystem[e.System.UUID], e)
 	}
+	// list keeps every wanted table that a list shows. No filter parts the fields of a table, so each is whole.
+	list := func(filter url.Values, maxPages int) (tooLong bool, err error) {
+		listing, err := newExecutor(p, p.client.Fields, nil).list(ctx, api.Query[api.Field]{
+			Filter: filter, MaxPages: maxPages, Keep: func(f *api.Field) bool { return wanted[f.Entity.UUID] },
+		})
+		found := map[string][]*api.Field{}
+		for _, f := range listing.Rows {
+			found[f.Entity.UUID] = append(found[f.Entity.UUID], f)
+		}
+		p.locked(func() { maps.Copy(fields, found) })
+		return listing.TooLong, err
+	}
+	listTable := func(e *api.Entity) error {
+		table := url.Values{api.BySystem: {e.System.UUID}, api.ByEntitySchema: {e.Schema}, api.ByEntityName: {e.Name}}
+		_, err := list(table, 0)
+		return err
+	}
+	isRead := func(e *api.Entity) bool { return fields[e.UUID] != nil }
 	for _, system := range slices.Sorted(maps.Keys(bySystem)) {
-		if err := r.readSystem(ctx, system, bySystem[system]); err != nil {
+		unread := slices.DeleteFunc(bySystem[system], isRead)
+		byTable, err := len(unread) > 0, error(nil)
+		if len(unread) > fewRequests { // the whole System may take fewer requests than one list for each table
+			byTable, err = list(url.Values{api.BySystem: {system}}, len(unread))
+		}
+		if byTable { // the first goes alone: if the server ignores the filter, it brings the other tables too
+			if err = listTable(unread[0]); err == nil {
+				err = parallel.ForEach(ctx, p.config.RequestsInFlight, slices.DeleteFunc(unread[1:], isRead), listTable)
+			}
+		}
+		if err != nil {
 			return nil, p.failures.afterRead(api.FieldKind, err)
 		}
 	}
-	return r.fields, nil
-}
-
-type fieldReader struct {
-	p      *publication
-	wanted map[string]bool
-	fields map[string][]*api.Field
-}
-
-// readSystem lists the whole System where that takes fewer requests than one list for each table.
-func (r fieldReader) readSystem(ctx context.Context, system string, entities []*api.Entity) error {
-	isRead := func(e *api.Entity) bool { return r.fields[e.UUID] != nil }
-	if entities = slices.DeleteFunc(entities, isRead); len(entities) == 0 {
-		return nil
-	}
-	if len(entities) > fewRequests {
-		if tooLong, err := r.list(ctx, url.Values{api.BySystem: {system}}, len(entities)); !tooLong {
-			return err
-		}
-	}
-	readOne := func(e *api.Entity) error {
-		_, err := r.list(ctx, url.Values{api.BySystem: {system}, api.ByEntitySchema: {e.Schema}, api.ByEntityName: {e.Name}}, 0)
-		return err
-	}
-	// If the server ignores the filter, the first list brings the other tables too.
-	if err := readOne(entities[0]); err != nil {
-		return err
-	}
-	return parallel.ForEach(ctx, r.p.config.RequestsInFlight, slices.DeleteFunc(entities[1:], isRead), readOne)
-}
-
-// list keeps every wanted table that a list shows. No filter parts the fields of a table, so each is whole.
-func (r fieldReader) list(ctx context.Context, filter url.Values, maxPages int) (tooLong bool, err error) {
-	listing, err := newExecutor(r.p, r.p.client.Fields, nil).list(ctx, api.Query[api.Field]{
-		Filter: filter, MaxPages: maxPages, Keep: func(f *api.Field) bool { return r.wanted[f.Entity.UUID] },
-	})
-	found := map[string][]*api.Field{}
-	for _, f := range listing.Rows {
-		found[f.Entity.UUID] = append(found[f.Entity.UUID], f)
-	}
-	r.p.locked(func() { maps.Copy(r.fields, found) })
-	return listing.TooLong, err
+	return fields, nil
 }

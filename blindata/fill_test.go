@@ -38,7 +38,8 @@ func TestWhatTheParserMissesIsFilledOnce(t *testing.T) {
 		{"one of two statements", operations("mart.load", insertID,
 			"INSERT INTO `p.mart.log` (id, name) SELECT id, CONCAT(name, '''!''') FROM `p.raw.users`"),
 			[]string{loadedID, "raw.users:name -> mart.log:name *"}},
-		{"one of two actions", parts(operations("mart.a", insertID), operations("mart.b", insertID+" WHERE id != '''x'''")),
+		{"one of two actions", parts(operations("mart.a", insertID),
+			operations("mart.b", insertID+" WHERE id != '''x'''")),
 			[]string{loadedID}},
 		{"two actions that fail", parts(operations("mart.a", insertID+" WHERE id != '''y'''"),
 			operations("mart.b", insertID+" WHERE id != '''x'''")), []string{loadedID + " *"}},
@@ -97,7 +98,8 @@ func TestModes(t *testing.T) {
 				}
 				outcome := w.publish("prod", live)
 				w.wantFieldFlows(c.flows...)
-				if got := ReadBucketSummary(outcome.Statements).ColumnLineage; !maps.Equal(got, c.counts) || len(w.Rows(bt.Buckets)) != c.buckets {
+				if got := ReadBucketSummary(outcome.Statements).ColumnLineage; !maps.Equal(got, c.counts) ||
+					len(w.Rows(bt.Buckets)) != c.buckets {
 					t.Errorf("column lineage from %v with %d buckets, want %+v", got, len(w.Rows(bt.Buckets)), c)
 				}
 			})

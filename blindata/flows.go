@@ -46,13 +46,11 @@ func (p *publication) writeFlows(ctx context.Context, set *plan.Set[api.Flow]) (
 
 // withoutParserFlows drops the fills that the parser has drawn after all, as it does for part of a statement.
 func (p *publication) withoutParserFlows(ctx context.Context, fills []*plan.Fill) ([]*plan.Fill, error) {
-	drawn := map[plan.Digest]bool{}
+	drawn := p.cache.ParserFlows(fills)
 	var unknown []*plan.Fill
 	var tables []string
 	for _, f := range fills {
-		if answer, known := p.cache.ParserHas(f); known {
-			drawn[f.Overlap] = answer
-		} else if f.Overlap != "" && !f.Pending {
+		if _, known := drawn[f.Overlap]; !known && f.Overlap != "" && !f.Pending {
 			unknown, tables = append(unknown, f), append(tables, f.From.Table, f.To.Table)
 		}
 	}
@@ -82,6 +80,5 @@ func (p *publication) withoutParserFlows(ctx context.Context, fills []*plan.Fill
 			drawn[fillOf(f).Overlap] = true
 		}
 	}
-	p.cache.SetParserFlows(drawn)
 	return slices.DeleteFunc(fills, func(f *plan.Fill) bool { return drawn[f.Overlap] }), nil
 }

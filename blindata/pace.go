@@ -60,8 +60,6 @@ func (p *publication) withLease(r round) round {
 // mayWrite reports whether a write may start. If it is time to stop, the error says so.
 // With no error, the turn with the lease is over, and the write is for the next round.
 func (p *publication) mayWrite() (bool, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	if p.lease.held && p.lease.firstWrite.IsZero() {
 		p.lease.firstWrite = time.Now()
 	}

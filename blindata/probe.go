@@ -80,7 +80,7 @@ func (p *probe) run(ctx context.Context) {
 	flow.Name, flow.FromField, flow.ToField = p.tag+" between fields", from.nested, to.nested
 	create(ctx, p, p.client.Flows, &flow)
 
-	sql := fmt.Sprintf("CREATE OR REPLACE TABLE `a-project.%s.target` AS SELECT id FROM `a-project.%[1]s.source`", p.tag)
+	sql := fmt.Sprintf("CREATE OR REPLACE TABLE `%s.target` AS SELECT id FROM `%[1]s.source`", "a-project."+p.tag)
 	script := create(ctx, p, p.client.Routines, &api.Routine{
 		System: system, Catalog: p.tag, Schema: p.tag, Name: p.tag, Type: api.ScriptRoutine,
 		Definition: "BEGIN " + sql + "; END",
@@ -108,7 +108,8 @@ func (p *probe) table(ctx context.Context, system api.Ref, name string) (t probe
 	if t.entity.UUID == "" {
 		return t, false
 	}
-	t.column = create(ctx, p, p.client.Fields, &api.Field{Entity: t.entity, Name: "id", Type: "INT64", Position: new(1)})
+	t.column = create(ctx, p, p.client.Fields,
+		&api.Field{Entity: t.entity, Name: "id", Type: "INT64", Position: new(1)})
 	if t.column.UUID == "" {
 		return t, false
 	}

@@ -28,8 +28,8 @@ func create[T any](ctx context.Context, p *probe, rows *api.Collection[T], row *
 
 	doc, err := rows.Create(ctx, row)
 	if !p.report("POST "+rows.Path, err) {
-		if class := classify(err); class != denied && class != rejected && httpclient.Status(err) != http.StatusNotFound {
-			// The row may be there all the same.
+		// The row may be there all the same. A 409 answers the retry of a request whose reply was lost.
+		if status := httpclient.Status(err); status/100 != 4 || status == http.StatusConflict {
 			p.cleanups = append(p.cleanups, func(ctx context.Context) {
 				removeMatching(ctx, p, rows, api.FilterFor(row), func(other *T) bool {
 					return api.Base(other).Description == api.Base(row).Description
@@ -43,7 +43,8 @@ func create[T any](ctx context.Context, p *probe, rows *api.Collection[T], row *
 	p.report("GET "+rows.Path+"/{uuid}", compareStored(ctx, rows, uuid, row))
 
 	listing, err := rows.List(ctx, api.Query[T]{
-		Filter: api.FilterFor(row), MaxPages: longList, Keep: func(other *T) bool { return api.Base(other).UUID == uuid },
+		Filter: api.FilterFor(row), MaxPages: longList,
+		Keep: func(other *T) bool { return api.Base(other).UUID == uuid },
 	})
 	switch tried := "GET " + rows.Path; {
 	case listing.TooLong:
@@ -51,7 +52,7 @@ func create[T any](ctx context.Context, p *probe, rows *api.Collection[T], row *
 	case err == nil && len(listing.Rows) == 0:
 		p.report(tried, errors.New("the list lacks the new row"))
 	case err == nil && rows.NeedsStamp() && !slices.Contains(api.Base(listing.Rows[0]).Properties, mark):
-		p.report(tried, errors.New("the list leaves out additionalProperties, though includeProperties=true asks for them"))
+		p.report(tried, errors.New("the list leaves out additionalProperties, despite includeProperties=true"))
 	default:
 		p.report(tried, err)
 	}
@@ -104,7 +105,9 @@ func remove[T any](ctx context.Context, p *probe, rows *api.Collection[T], uuid 
 	p.reportCleanup("DELETE "+rows.Path+"/{uuid}", err)
 }
 
-func removeMatching[T any](ctx context.Context, p *probe, rows *api.Collection[T], filter url.Values, keep func(*T) bool) {
+func removeMatching[T any](
+	ctx context.Context, p *probe, rows *api.Collection[T], filter url.Values, keep func(*T) bool,
+) {
 	listing, err := rows.List(ctx, api.Query[T]{Filter: filter, Keep: keep})
 	if err != nil {
 		p.reportCleanup("look for leftover "+plural(rows.Kind), err)
@@ -145,7 +148,8 @@ func (p *probe) reportCleanup(tried string, err error) {
 }
 
 func (p *probe) skip(tried, why string) {
-	p.findings = append(p.findings, check.Finding{Service: probeService, Tried: tried, Status: check.Skipped, Detail: why})
+	p.findings = append(p.findings,
+		check.Finding{Service: probeService, Tried: tried, Status: check.Skipped, Detail: why})
 }
 
 // describe returns an error with the server's own message, which here can only be about the probe's rows.

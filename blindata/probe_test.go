@@ -63,12 +63,15 @@ func TestProbeSaysWhatDiffered(t *testing.T) {
 	}
 	missing := func(route string) bt.Options { return bt.Options{MissingRoutes: []string{route}} }
 	for wanted, options := range map[string]bt.Options{
-		"GET physical_fields/{uuid}: ordinalPosition: sent 1 (1 bytes), read nothing": dropped(bt.Fields, "ordinalPosition"),
-		"is ANALYZED, and no flow links the two columns":                              dropped(bt.Buckets, "dataFlowStrategy"),
-		`flow between fields: the statement's status is "ERROR"`:                      dropped(bt.Buckets, "preProcessingRules"),
-		`after 10s, the statement's status is "PENDING"`:                              {Pace: bt.Held},
-		"GET dataflows: the list leaves out additionalProperties":                     {HideProperties: true},
-		"POST systems: HTTP 400 Bad Request: additionalProperties: value too long":    {MaxPropertyLength: 100},
+		"GET physical_fields/{uuid}: ordinalPosition: sent 1 (1 bytes), read nothing": dropped(bt.Fields,
+			"ordinalPosition"),
+		"is ANALYZED, and no flow links the two columns": dropped(bt.Buckets,
+			"dataFlowStrategy"),
+		`flow between fields: the statement's status is "ERROR"`: dropped(bt.Buckets,
+			"preProcessingRules"),
+		`after 10s, the statement's status is "PENDING"`:                           {Pace: bt.Held},
+		"GET dataflows: the list leaves out additionalProperties":                  {HideProperties: true},
+		"POST systems: HTTP 400 Bad Request: additionalProperties: value too long": {MaxPropertyLength: 100},
 		"with the admin right":                               {Role: bt.Editor},
 		"POST query-buckets: HTTP 404":                       missing("query-buckets"),
 		"PUT dataflows/{uuid}: HTTP 404":                     missing("PUT dataflows/{uuid}"),
@@ -116,7 +119,8 @@ func TestProbeNamesWhatItCouldNotDelete(t *testing.T) {
 		w := newWorld(t, bt.Options{MissingRoutes: []string{"DELETE query-buckets/{uuid}"}})
 		failures := w.probe(t.Context())
 		name := w.labels(bt.Buckets)[0]
-		if !slices.ContainsFunc(failures, func(line string) bool { return strings.Contains(line, "under the name "+name) }) {
+		if !slices.ContainsFunc(failures,
+			func(line string) bool { return strings.Contains(line, "under the name "+name) }) {
 			t.Errorf("nothing says to delete %s: %q", name, failures)
 		}
 	})

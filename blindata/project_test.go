@@ -88,7 +88,8 @@ var tableName = regexp.MustCompile(`[\w-]+\.\w+\.\w+`)
 
 // release analyzes a project. An action depends on those that its SQL names, as if by ref().
 func release(all ...part) *sink.Release {
-	p := &project{graph: dataform.Graph{DefaultProject: "p"}, catalog: schema.Catalog{Tables: map[string]*schema.Table{}}}
+	p := &project{graph: dataform.Graph{DefaultProject: "p"},
+		catalog: schema.Catalog{Tables: map[string]*schema.Table{}}}
 	parts(all...)(p)
 	targets := map[string]bool{}
 	for _, a := range p.graph.Actions {

@@ -24,8 +24,6 @@ type publication struct {
 	job      *sink.Job
 	lineage  *lineage.Result
 	desired  *plan.Desired
-	failures *failures
-	lease    lease
 
 	// What the stages of a pass leave for the later ones.
 	catalog     plan.Catalog
@@ -39,11 +37,13 @@ type publication struct {
 	secondPass bool
 
 	// mu guards what follows while requests run at once.
-	mu     sync.Mutex
-	cache  *cache.Cache
-	result sink.Result
-	// verified holds the kinds of write that were read back and found as sent.
-	verified map[verification]bool
+	mu       sync.Mutex
+	cache    *cache.Cache
+	result   sink.Result
+	failures failures
+	lease    lease
+	// verified holds the kinds of write, such as "create flow", that were read back and found as sent.
+	verified map[string]bool
 	// sentScripts holds the keys of the scripts that went for analysis.
 	sentScripts map[plan.Digest]bool
 	// recordedDeletions holds the uuids of the rows that a dry run would have deleted.
@@ -63,8 +63,8 @@ func (s *Sink) newPublication(job *sink.Job, known *cache.Cache) *publication {
 	return &publication{
 		config: &s.config, client: s.client, maxPause: s.maxPause, job: job, cache: known,
 		lineage: source.Lineage, desired: plan.New(source, s.config.Settings),
-		failures: &failures{stopped: map[area]error{}}, lostColumns: map[string]bool{},
-		verified: map[verification]bool{}, sentScripts: map[plan.Digest]bool{}, recordedDeletions: map[string]bool{},
+		failures: failures{stopped: map[area]error{}}, lostColumns: map[string]bool{},
+		verified: map[string]bool{}, sentScripts: map[plan.Digest]bool{}, recordedDeletions: map[string]bool{},
 	}
 }
 
@@ -80,6 +80,7 @@ func (p *publication) pass(ctx context.Context) error {
 		p.syncFields,
 		p.syncBucket,
 		p.syncSQL,
+		p.withdrawBucket,
 		p.syncFlows,
 		p.syncQuality,
 		p.sweep,
@@ -105,20 +106,12 @@ func (p *publication) revisit(wait time.Duration) {
 	}
 }
 
-// noteRejection asks for a full pass at once, unless one has shown that it does not help.
-func (p *publication) noteRejection() {
-	p.locked(func() {
-		if p.cache.NoteRejection() {
-			p.revisit(0)
-		}
-	})
-}
-
 func (p *publication) gap(reason lineage.Reason, action, subject, detail string) {
 	p.result.Gaps = append(p.result.Gaps, lineage.Gap{Reason: reason, Action: action, Subject: subject, Detail: detail})
 }
 
-func (p *publication) changed(verb plan.Verb, kind, name string) {
-	change := sink.Change{Verb: sink.Verb(verb), Kind: kind, Name: name}
-	p.locked(func() { p.result.Changes = append(p.result.Changes, change) })
+func (p *publication) changed(verb sink.Verb, kind, name string) {
+	if verb != plan.NoWrite {
+		p.result.Changes = append(p.result.Changes, sink.Change{Verb: verb, Kind: kind, Name: name})
+	}
 }

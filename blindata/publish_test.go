@@ -66,7 +66,8 @@ func TestNestedFields(t *testing.T) {
 	scenario(t, func(_ *testing.T, w *world) {
 		w.publish("prod", release(source("raw.events"), func(p *project) {
 			p.catalog.Tables["p.raw.events"] = &schema.Table{Fields: []schema.Field{
-				{Name: "params", Type: "STRUCT", Mode: schema.Repeated, Fields: []schema.Field{{Name: "key", Type: "STRING"}}},
+				{Name: "params", Type: "STRUCT", Mode: schema.Repeated,
+					Fields: []schema.Field{{Name: "key", Type: "STRING"}}},
 				{Name: "id", Type: "INT64"},
 			}}
 		}))
@@ -138,7 +139,8 @@ func TestNothingIsDeletedAfterAnIncompleteRead(t *testing.T) {
 		w.settle("prod", release(everything))
 		w.TakeCounts()
 		w.publish("prod", release(broken, users,
-			view("mart.customers", "SELECT id FROM `p.raw.users`"), view("mart.towns", "SELECT town FROM `p.raw.users`")))
+			view("mart.customers", "SELECT id FROM `p.raw.users`"), view("mart.towns",
+				"SELECT town FROM `p.raw.users`")))
 		for route := range w.TakeCounts() {
 			if strings.HasPrefix(route, "DELETE") || strings.HasSuffix(route, "reset") {
 				t.Errorf("a compilation with errors led to %s", route)
@@ -153,7 +155,8 @@ func TestNothingIsDeletedAfterAnIncompleteRead(t *testing.T) {
 func TestUnreadableTableProtectsOnlyItsActions(t *testing.T) {
 	scenario(t, func(t *testing.T, w *world) {
 		star, orders := view("mart.customers", "SELECT * FROM `p.raw.users`"), source("raw.orders", "id")
-		w.publish("prod", release(source("raw.users", "id"), star, orders, view("mart.sales", "SELECT id FROM `p.raw.orders`")))
+		w.publish("prod", release(source("raw.users", "id"), star, orders,
+			view("mart.sales", "SELECT id FROM `p.raw.orders`")))
 		denied := release(source("raw.users"), unreadable("raw.users"), star, orders)
 		w.publish("prod", denied)
 		w.wantTableFlows("raw.users -> mart.customers")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
+	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // resultsPerUpload keeps a file of results near half a megabyte.
@@ -27,12 +28,12 @@ func (p *publication) syncQuality(ctx context.Context) error {
 		p.gap(plan.CheckCodeConflict, "", suite.Name, "the suite "+suite.Name+" exists, and is hidden from this user")
 	}
 
-	checks := newSyncer(p, p.client.Checks, p.desired.Checks(p.catalog), nil).within(api.BySuite, suites.index.UUIDs()...)
+	checks := newSyncer(p, p.client.Checks, p.desired.Checks(p.catalog), nil)
 	if suites.wrote {
 		p.cache.SuiteChanged()
 	}
 	if !suites.stopped() {
-		if err := checks.sync(ctx); err != nil {
+		if err := checks.within(api.BySuite, suites.index.UUIDs()...).sync(ctx); err != nil {
 			return err
 		}
 	}
@@ -46,7 +47,8 @@ func (p *publication) syncQuality(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if denial := p.failures.takeDenial(api.SuiteKind, api.CheckKind, api.ResultKind); denial != nil && len(checks.set.Goals) > 0 {
+	denial := p.failures.takeDenial(api.SuiteKind, api.CheckKind, api.ResultKind)
+	if denial != nil && len(checks.set.Goals) > 0 {
 		p.gap(plan.QualityPermissionMissing, "", suite.Name, denial.Error())
 		p.revisit(retryLater)
 	}
@@ -102,7 +104,7 @@ func (p *publication) upload(ctx context.Context, results []api.Result) error {
 		}
 	}
 	for _, result := range results {
-		p.changed(plan.Create, api.ResultKind, result.Code)
+		p.changed(sink.Create, api.ResultKind, result.Code)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func (s *syncer[T]) readDue(ctx context.Context) (rows []*T, ok bool, err error)
 	keys, keyless := s.dueKeys(), s.rows.Keyless
 	creates, searchable := false, true
 	for _, key := range keys {
-		if goal := s.set.Goal(key); goal != nil && (s.index.Get(key).UUID == "" || goal.Unchangeable()) {
+		if goal := s.set.Goal(key); goal != nil && (s.index.Get(key).UUID == "" || goal.Unchangeable) {
 			creates, searchable = true, searchable && goal.Search != ""
 		}
 	}
@@ -180,12 +180,12 @@ const longList = 200
 
 // listAll reads every row of a kind, whoever wrote it, since no filter finds those that point at
 // a column. If the list is long, it leaves the work to a full pass that it requests, and reports false.
-func listAll[T any](ctx context.Context, p *publication, rows *api.Collection[T], keep func(*T) bool) ([]*T, bool, error) {
+func listAll[T any](ctx context.Context, p *publication, c *api.Collection[T], keep func(*T) bool) ([]*T, bool, error) {
 	query := api.Query[T]{Keep: keep}
 	if !p.cache.InFullPass() {
 		query.MaxPages = longList
 	}
-	listing, err := newExecutor(p, rows, nil).list(ctx, query)
+	listing, err := newExecutor(p, c, nil).list(ctx, query)
 	if listing.TooLong {
 		p.cache.RequestFullPass()
 		p.revisit(0)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
+	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // placeholder starts the uuid of a row that a dry run would create. Later plans need one to point at.
@@ -16,22 +17,22 @@ const placeholder = "planned:"
 // recorder is the executor of a dry run. It reads from Blindata, and takes each step to have succeeded.
 type recorder[T any] struct{ remote remote[T] }
 
-func (r *recorder[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (plan.Verb, *T, error) {
+func (r *recorder[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
 	if step.KeepIfEdited {
 		var err error
 		if _, step, err = r.remote.reread(ctx, set, step); err != nil {
-			return plan.None, nil, err
+			return plan.NoWrite, nil, err
 		}
 	}
 	row := *step.New
 	switch p := r.remote.p; {
-	case step.Verb == plan.Delete:
+	case step.Verb == sink.Delete:
 		p.locked(func() { p.recordedDeletions[api.Base(&row).UUID] = true })
-		return plan.Delete, nil, nil
-	case step.Verb == plan.Create:
+		return sink.Delete, nil, nil
+	case step.Verb == sink.Create:
 		api.Base(&row).UUID = placeholder + string(step.Key)
 	case step.Reanalyze:
-		step.Verb = plan.Update
+		step.Verb = sink.Update
 	default:
 		return step.Verb, &row, nil
 	}
@@ -44,8 +45,9 @@ func (r *recorder[T]) execute(ctx context.Context, set *plan.Set[T], step plan.S
 // list leaves out the rows that would have been deleted, and asks for none under a parent that does not exist.
 func (r *recorder[T]) list(ctx context.Context, q api.Query[T]) (api.Listing[T], error) {
 	q.Filter = maps.Clone(q.Filter)
+	isPlaceholder := func(uuid string) bool { return strings.HasPrefix(uuid, placeholder) }
 	for name, values := range q.Filter {
-		q.Filter[name] = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return strings.HasPrefix(v, placeholder) })
+		q.Filter[name] = slices.DeleteFunc(slices.Clone(values), isPlaceholder)
 	}
 	keep, deleted := q.Keep, r.remote.p.recordedDeletions
 	q.Keep = func(row *T) bool {

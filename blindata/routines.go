@@ -21,12 +21,6 @@ func (a scriptAnalyzer) UnderWay(key plan.Digest) bool {
 	return a.p.job.Now.Sub(a.p.cache.Script(key).Sent) < scriptWait
 }
 
-// undecided reports whether the verdict on a script is unknown, or may yet change.
-func (a scriptAnalyzer) undecided(key plan.Digest) bool {
-	s := a.p.cache.Script(key)
-	return s.Verdict == "" || !s.Sent.IsZero()
-}
-
 func (a scriptAnalyzer) drop(ctx context.Context, step plan.Step[api.Routine]) error {
 	a.p.locked(func() { a.p.cache.SetScript(step.Key, cache.Script{}) })
 	return a.p.client.Reset(ctx, step.Old.UUID)
@@ -44,13 +38,11 @@ func (a scriptAnalyzer) start(ctx context.Context, step plan.Step[api.Routine], 
 			err = p.client.Analyze(ctx, row.UUID, p.catalog.Bucket)
 		}
 	}
-	var state cache.Script
-	if err == nil {
-		state = cache.Script{Verdict: plan.RoutinePending, Sent: p.job.Now}
-	}
 	p.locked(func() {
-		p.cache.SetScript(step.Key, state)
-		p.sentScripts[step.Key] = err == nil
+		p.cache.SetScript(step.Key, cache.Script{})
+		if p.sentScripts[step.Key] = err == nil; err == nil {
+			p.cache.SetScript(step.Key, cache.Script{Verdict: plan.RoutinePending, Sent: p.job.Now})
+		}
 	})
 	return err
 }
@@ -64,7 +56,7 @@ func (p *publication) syncRoutines(ctx context.Context) (*syncer[api.Routine], e
 		}
 	}
 	s := newSyncer(p, p.client.Routines, p.desired.Routines(p.catalog, p.submissions, scripts), scripts)
-	s.index.Recheck(func(key plan.Digest, _ cache.Entry) bool { return wanted[key] && scripts.undecided(key) })
+	s.index.Recheck(func(key plan.Digest, _ cache.Entry) bool { return wanted[key] && p.cache.Script(key).Undecided() })
 	defer p.cache.KeepScripts(wanted)
 	return s, s.within(api.BySystem, p.knownSystems()...).sync(ctx)
 }
@@ -100,10 +92,10 @@ func (p *publication) judgeScripts(ctx context.Context, s *syncer[api.Routine]) 
 
 // followScripts reads the statements of the undecided scripts, and caches their verdicts.
 func (p *publication) followScripts(ctx context.Context, s *syncer[api.Routine]) error {
-	scripts, keys := scriptAnalyzer{p}, map[string]plan.Digest{}
+	keys := map[string]plan.Digest{}
 	for _, submission := range p.submissions {
 		e, met := s.met(submission.Key)
-		if met && scripts.undecided(submission.Key) && e.Status != api.Status(plan.Planned) {
+		if met && p.cache.Script(submission.Key).Undecided() && e.Status != api.Status(plan.Planned) {
 			keys[e.UUID] = submission.Key
 		}
 	}
@@ -124,7 +116,7 @@ func (p *publication) followScripts(ctx context.Context, s *syncer[api.Routine])
 			status = api.Pending
 		}
 		state := cache.Script{Verdict: plan.ScriptVerdict(status, statuses[uuid])}
-		mayYetAppear := state.Verdict == plan.NoStatement && (sent.IsZero() || scripts.UnderWay(key))
+		mayYetAppear := state.Verdict == plan.NoStatement && (sent.IsZero() || scriptAnalyzer{p}.UnderWay(key))
 		if p.sentScripts[key] || state.Verdict.IsPending() || mayYetAppear {
 			state.Sent = cmp.Or(sent, p.job.Now)
 		}

@@ -49,7 +49,8 @@ func TestHeldDeletionsLetAdditionsOut(t *testing.T) {
 			w.publish("prod", live, hold, repair)
 		}
 		w.wantNoLoss(flows)
-		wantText(t, strings.Join(w.edges(true), "\n"), "users:town -> mart.towns:town", "users:town -> mart.customers:town")
+		wantText(t, strings.Join(w.edges(true), "\n"), "users:town -> mart.towns:town",
+			"users:town -> mart.customers:town")
 		w.wantMembers(bt.Checks, namedCheck, bt.Row{"enabled": true})
 		w.wantMembers(bt.Fields, "p.mart.customers:name", bt.Row{"ordinalPosition": 2, "description": "Their name"})
 
@@ -75,7 +76,8 @@ func TestUnreadableTableKeepsWhatWasPublishedDownstream(t *testing.T) {
 			view("mart.visits", "SELECT id, page FROM `p.stage.events`"))
 		w.settle("prod", release(models, events))
 		fields := func() []string {
-			return slices.DeleteFunc(w.Dump(), func(line string) bool { return !strings.HasPrefix(line, string(bt.Fields)) })
+			return slices.DeleteFunc(w.Dump(),
+				func(line string) bool { return !strings.HasPrefix(line, string(bt.Fields)) })
 		}
 		before, flows := fields(), w.edges(true)
 		w.TakeCounts()
@@ -126,7 +128,8 @@ func TestOneHangingStatementCostsOnlyItself(t *testing.T) {
 		w.onRequest(func(c bt.Call) bt.Fault {
 			return bt.Fault{Hang: c.Kind == bt.Statements && strings.Contains(string(c.Body), "mart.bad")}
 		})
-		_, err := w.call(t.Context(), "prod", release(users, view("mart.bad", "SELECT id FROM `p.raw.users`"), customers))
+		_, err := w.call(t.Context(), "prod",
+			release(users, view("mart.bad", "SELECT id FROM `p.raw.users`"), customers))
 		if !errclass.Retryable(err) {
 			t.Errorf("the error is %v", err)
 		}
@@ -207,7 +210,8 @@ func TestSignInPageIsNoSuccessfulWrite(t *testing.T) {
 			if r.Method == http.MethodGet {
 				return w.RoundTrip(r)
 			}
-			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("<html>Sign in"))}, nil
+			return &http.Response{StatusCode: http.StatusOK,
+				Body: io.NopCloser(strings.NewReader("<html>Sign in"))}, nil
 		})
 		result, err := w.call(t.Context(), "prod", release(users, customers, documented("New", "")))
 		if !errors.Is(err, httpclient.ErrWebPage) || !errors.Is(err, errclass.ErrSetup) || len(result.Changes) > 0 {
@@ -322,7 +326,8 @@ func TestWhatVersion1StoredStillHolds(t *testing.T) {
 		if counts := w.TakeCounts(); counts.Total() != 1 {
 			t.Errorf("the checkpoint was not trusted: %v", counts)
 		}
-		if compact := strings.NewReplacer(" ", "", "\n", ""); compact.Replace(string(checkpoint)) != compact.Replace(string(result.Checkpoint)) {
+		if strings.Join(strings.Fields(string(checkpoint)), "") != strings.ReplaceAll(string(result.Checkpoint), " ",
+			"") {
 			t.Errorf("the checkpoint is now written as %s", result.Checkpoint)
 		}
 		w.wantQuiet("prod", live)
@@ -333,7 +338,8 @@ func TestWhatVersion1StoredStillHolds(t *testing.T) {
 		w.settle("staging", nil)
 		w.settle("prod", nil)
 		want(t, "entities", w.labels(bt.Entities), "ext.raw.users")
-		want(t, "flows, statements and routines", slices.Concat(w.labels(bt.Flows), w.labels(bt.Statements), w.labels(bt.Routines)))
+		want(t, "flows, statements and routines",
+			slices.Concat(w.labels(bt.Flows), w.labels(bt.Statements), w.labels(bt.Routines)))
 	})
 }
 
@@ -347,7 +353,8 @@ func TestInheritedDescriptionNamesItsOriginAndReplacesNothing(t *testing.T) {
 		w.publish("prod", copies("First"))
 		w.edit(bt.Fields, "p.mart.customers:id", bt.Row{"description": "By a steward"})
 		w.publish("prod", copies("Second"))
-		w.wantMembers(bt.Fields, "p.mart.customers:name", bt.Row{"description": "Second (inherited from p.raw.users:name)"})
+		w.wantMembers(bt.Fields, "p.mart.customers:name",
+			bt.Row{"description": "Second (inherited from p.raw.users:name)"})
 		w.wantMembers(bt.Fields, "p.mart.customers:id", bt.Row{"description": "By a steward"})
 	})
 }

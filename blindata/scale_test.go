@@ -15,7 +15,8 @@ import (
 // widened gives the last model of a chain one more column, from a table that it did not read.
 func widened(p *project) {
 	last := p.graph.Actions[len(p.graph.Actions)-1]
-	last.Script.Query = strings.Replace(last.Script.Query, " FROM", ", z.c0 AS extra FROM", 1) + " CROSS JOIN `p.d.t0` z"
+	last.Script.Query = strings.Replace(last.Script.Query, " FROM", ", z.c0 AS extra FROM",
+		1) + " CROSS JOIN `p.d.t0` z"
 }
 
 func TestRequestsForOneChangeDoNotGrowWithTheProject(t *testing.T) {
@@ -115,7 +116,8 @@ func TestLargeFirstSyncWritesTableFlowsBeforeColumns(t *testing.T) {
 			if c.Route == "POST physical_fields" {
 				once.Do(func() {
 					if flows := w.Edges(); len(flows) != len(live.Lineage.TableFlows) {
-						t.Errorf("%d of %d table flows came before the first column", len(flows), len(live.Lineage.TableFlows))
+						t.Errorf("%d of %d table flows came before the first column", len(flows),
+							len(live.Lineage.TableFlows))
 					} else {
 						wantText(t, flows[0].Row.Text("description"), "statement=PENDING")
 					}

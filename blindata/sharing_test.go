@@ -23,7 +23,8 @@ func TestFlowListsItsEnvironments(t *testing.T) {
 			"environments=prod,staging; statement=FAILED; gap=QLP_ANALYSIS_ERROR")
 
 		w.publish("prod", release(users))
-		wantText(t, w.row(bt.Flows, usersToCustomers).Text("description"), "environments=staging; statement=COLUMN_LINEAGE")
+		wantText(t, w.row(bt.Flows, usersToCustomers).Text("description"),
+			"environments=staging; statement=COLUMN_LINEAGE")
 		w.publish("staging", release(users))
 		w.wantTableFlows()
 	})
@@ -31,9 +32,11 @@ func TestFlowListsItsEnvironments(t *testing.T) {
 
 func TestEnvironmentsShareATableWithDifferentColumns(t *testing.T) {
 	releases := map[string]*sink.Release{
-		"prod":       release(users, customers, documented("As released", "Their name")),
-		"staging":    release(users, view("mart.customers", "SELECT town, id FROM `p.raw.users`"), documented("Next", "")),
-		"other/prod": release(source("mart.customers", "id", "name"), view("bi.names", "SELECT name FROM `p.mart.customers`")),
+		"prod": release(users, customers, documented("As released", "Their name")),
+		"staging": release(users, view("mart.customers", "SELECT town, id FROM `p.raw.users`"),
+			documented("Next", "")),
+		"other/prod": release(source("mart.customers", "id", "name"),
+			view("bi.names", "SELECT name FROM `p.mart.customers`")),
 	}
 	for _, order := range [][]string{{"prod", "staging", "other/prod"}, {"other/prod", "staging", "prod"}} {
 		scenario(t, func(_ *testing.T, w *world) {
@@ -47,7 +50,8 @@ func TestEnvironmentsShareATableWithDifferentColumns(t *testing.T) {
 			w.wantMembers(bt.Entities, "p.mart.customers", bt.Row{"description": "As released", "tableType": "VIEW"})
 
 			w.publish("prod", nil)
-			w.wantAsIfOnly(map[string]*sink.Release{"staging": releases["staging"], "other/prod": releases["other/prod"]})
+			w.wantAsIfOnly(map[string]*sink.Release{"staging": releases["staging"],
+				"other/prod": releases["other/prod"]})
 			w.wantMembers(bt.Fields, "p.mart.customers:id", bt.Row{"ordinalPosition": 2})
 		})
 	}

@@ -3,7 +3,7 @@
 // A publication (publish.go) goes through the kinds of row in stages. Each stage runs the same
 // loop (syncer.go): read the rows that the cache does not know to be right, calculate a plan,
 // apply it (writer.go), and record what came of it. An executor turns each step of a plan into
-// requests (remote.go), or in a dry run only records it (recorder.go).
+// requests (executor.go), or in a dry run only records it (recorder.go).
 //
 // Package api speaks to Blindata, plan decides what to write, and cache remembers what was seen.
 package blindata

@@ -2,14 +2,13 @@ package blindata
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/cache"
 	"github.com/dflineage/dflineage/blindata/plan"
 	"github.com/dflineage/dflineage/internal/parallel"
+	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // statementAnalyzer has statements analyzed again. Blindata analyzes a new one by itself.
@@ -91,16 +90,16 @@ func (p *publication) awaitStatements(ctx context.Context, s *syncer[api.Stateme
 // refreshIgnored has the statements analyzed again that Blindata ignored for giving the same
 // flows as the one that they replaced, since those flows have now gone with the old statement.
 func (p *publication) refreshIgnored(ctx context.Context, s *syncer[api.Statement]) (bool, error) {
-	ignored := map[string]string{} // names by uuid
+	var ignored []string
 	for key := range s.replaced {
 		if e, met := s.met(key); met && plan.StatementVerdict(e.Status) == plan.NoLineage {
-			ignored[e.UUID], e.Status = s.set.Goal(key).Name, api.Pending
+			ignored, e.Status = append(ignored, e.UUID), api.Pending
+			p.changed(sink.Update, api.StatementKind, s.set.Goal(key).Name)
 			s.index.Put(key, e)
 			delete(s.replaced, key)
 		}
 	}
-	err := parallel.ForEach(ctx, p.config.RequestsInFlight, slices.Collect(maps.Keys(ignored)), func(uuid string) error {
-		p.changed(plan.Update, api.StatementKind, ignored[uuid])
+	err := parallel.ForEach(ctx, p.config.RequestsInFlight, ignored, func(uuid string) error {
 		p.job.Progress("writing statements", 0, 0)
 		return p.client.Refresh(ctx, uuid)
 	})

@@ -106,7 +106,7 @@ func (p *publication) removeUsed(ctx context.Context, uuids map[string]bool) (bo
 	}
 	var used []api.Ref
 	for _, f := range flows {
-		used = append(used, f.FromEntity, f.FromField, f.ToEntity, f.ToField)
+		used = append(used, f.Ends()...)
 	}
 	_, listed, err = listAll(ctx, p, p.client.Checks, func(c *api.Check) bool {
 		if !p.job.DryRun || !plan.Stamped(&c.Common) { // a dry run has not taken our own links off
@@ -134,7 +134,7 @@ func (p *publication) flowsTouching(ctx context.Context, uuids map[string]bool) 
 		return !plan.Stamped(&f.Common) && f.ToField.UUID != "" && ours[f.FromEntity.UUID] && ours[f.ToEntity.UUID]
 	}
 	flows, listed, err := listAll(ctx, p, p.client.Flows, func(f *api.Flow) bool {
-		touches := uuids[f.FromEntity.UUID] || uuids[f.FromField.UUID] || uuids[f.ToEntity.UUID] || uuids[f.ToField.UUID]
+		touches := slices.ContainsFunc(f.Ends(), func(end api.Ref) bool { return uuids[end.UUID] })
 		return touches && (!p.job.DryRun || !fromParser(f)) // a dry run has not replaced the statements
 	})
 	if !listed {

@@ -79,19 +79,14 @@ func (s *syncer[T]) apply(ctx context.Context, p plan.Plan[T]) (again bool, err 
 		s.record(write[T]{&p.Unchanged[i], true, step.Old})
 	}
 	result, err := s.writer.apply(ctx, s.set, p)
-	duplicatesLeft := 0
-	for _, step := range p.Withdraw {
-		if step.Purpose == plan.RemoveDuplicate {
-			duplicatesLeft++
-		}
-	}
+	removed := map[*T]bool{}
 	for _, w := range result.writes {
-		if s.record(w); w.ok && w.Purpose == plan.RemoveDuplicate {
-			duplicatesLeft--
-		}
+		s.record(w)
+		removed[w.Old] = w.ok
 	}
-	// A duplicate has no entry, so only a list would find it again.
-	if result.uncertain || duplicatesLeft > 0 {
+	// A duplicate has no entry, so only a list would find one that is left.
+	left := func(step plan.Step[T]) bool { return step.Duplicate && !removed[step.Old] }
+	if result.uncertain || slices.ContainsFunc(p.Withdraw, left) {
 		s.index.Invalidate()
 	}
 	s.wrote = s.wrote || len(result.writes) > 0
@@ -101,7 +96,7 @@ func (s *syncer[T]) apply(ctx context.Context, p plan.Plan[T]) (again bool, err 
 func (s *syncer[T]) record(w write[T]) {
 	known := s.index.Get(w.Key)
 	if !w.ok {
-		if known.UUID != "" && w.Purpose != plan.RemoveDuplicate { // it may be half written
+		if known.UUID != "" && !w.Duplicate { // it may be half written
 			s.index.Put(w.Key, cache.Entry{UUID: known.UUID, Status: known.Status})
 		}
 		return
@@ -113,9 +108,9 @@ func (s *syncer[T]) record(w write[T]) {
 		s.index.AddToTotal(-1)
 	}
 	switch {
-	case w.Purpose == plan.MeetGoal:
+	case !w.Withdraw:
 		s.index.Put(w.Key, entryOf(w.row, s.set.Goal(w.Key).Digest))
-	case w.Purpose == plan.RemoveDuplicate && known.UUID != api.Base(w.Old).UUID:
+	case w.Duplicate && known.UUID != api.Base(w.Old).UUID:
 		s.replaced[w.Key] = true
 	case w.row == nil || !s.p.desired.Claims(api.Base(w.row)):
 		s.index.Forget(w.Key)

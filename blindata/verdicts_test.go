@@ -79,10 +79,12 @@ func TestEveryVerdictAndGap(t *testing.T) {
 			prepare: (*world).demote},
 		{cause: "no right to create a suite", project: parts(customers, check), prepare: (*world).demote,
 			verdict: "COLUMN_LINEAGE", gaps: "QUALITY_PERMISSION_MISSING"},
-		{cause: "a code in use", project: parts(customers, check), verdict: "COLUMN_LINEAGE", gaps: "CHECK_CODE_CONFLICT",
+		{cause: "a code in use", project: parts(customers, check), verdict: "COLUMN_LINEAGE",
+			gaps: "CHECK_CODE_CONFLICT",
 			prepare: func(w *world) {
 				suite := w.Seed(bt.Suites, bt.Row{"code": "theirs", "name": "theirs"})
-				w.Seed(bt.Checks, bt.Row{"code": "p.eu.shop.prod.p.checks.named", "name": "x", "qualitySuite": suite.Ref()})
+				w.Seed(bt.Checks, bt.Row{"code": "p.eu.shop.prod.p.checks.named", "name": "x",
+					"qualitySuite": suite.Ref()})
 			}},
 		{cause: "a compilation with errors", project: parts(customers, broken),
 			verdict: "COLUMN_LINEAGE", gaps: "COMPILATION_ERRORS"},
@@ -96,7 +98,8 @@ func TestEveryVerdictAndGap(t *testing.T) {
 		{cause: "a notebook", gaps: "NOTEBOOK_CODE_NOT_ANALYZED",
 			project: parts(action(dataform.Notebook, "mart.study"), dependsOn("raw.users"))},
 		{cause: "an operation with no output", verdict: "COLUMN_LINEAGE", gaps: "OPERATIONS_DEPENDENCY",
-			project: parts(logTable, operations("mart.load", "INSERT INTO `p.mart.log` (id) SELECT id FROM `p.raw.users`"))},
+			project: parts(logTable, operations("mart.load",
+				"INSERT INTO `p.mart.log` (id) SELECT id FROM `p.raw.users`"))},
 	} {
 		seen = append(seen, c.verdict)
 		t.Run(c.cause, func(t *testing.T) {
@@ -122,7 +125,7 @@ func TestEveryVerdictAndGap(t *testing.T) {
 			})
 		})
 	}
-	for _, verdict := range plan.Verdicts() {
+	for _, verdict := range plan.Verdicts {
 		if !slices.Contains(seen, string(verdict)) {
 			t.Errorf("no case gives %s", verdict)
 		}
@@ -141,7 +144,7 @@ func TestDocsExplainEveryVerdictAndReason(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	declarations, err := os.ReadFile("plan/outcomes.go")
+	declarations, err := os.ReadFile("plan/verdicts.go")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,7 +155,7 @@ func TestDocsExplainEveryVerdictAndReason(t *testing.T) {
 	if len(names) == 0 {
 		t.Fatal("found no reasons")
 	}
-	for _, verdict := range plan.Verdicts() {
+	for _, verdict := range plan.Verdicts {
 		names = append(names, string(verdict))
 	}
 	for _, name := range names {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"fmt"
@@ -102,19 +103,12 @@ func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 	defer c.slots.Release(1)
 
 	header := maps.Clone(c.header)
-	switch {
-	case r.contentType != "":
-		header.Set("Content-Type", r.contentType)
-	case r.body != nil:
-		header.Set("Content-Type", "application/json")
+	if r.body != nil {
+		header.Set("Content-Type", cmp.Or(r.contentType, "application/json"))
 	}
-	address := c.root + r.path
-	if len(r.query) > 0 {
-		address += "?" + r.query.Encode()
-	}
-	return c.http.Do(ctx, httpclient.Request{
-		Method: r.method, URL: address, Header: header, Body: r.body, Once: r.once,
-	})
+	address := strings.TrimSuffix(c.root+r.path+"?"+r.query.Encode(), "?")
+	call := httpclient.Request{Method: r.method, URL: address, Header: header, Body: r.body, Once: r.once}
+	return c.http.Do(ctx, call)
 }
 
 // Analyze asks for a script's statements to be put into a bucket, which happens a moment later.
@@ -152,18 +146,12 @@ func (c *Client) Upload(ctx context.Context, results []Result) (bool, error) {
 		start := r.Start.UTC().Format("2006-01-02T15:04:05.000Z")
 		records = append(records, []string{r.Code, strconv.Itoa(r.Failures), strconv.Itoa(r.Total), start})
 	}
+	// Writing to a buffer cannot fail.
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	file, err := form.CreateFormFile(resultsPart, "results.csv")
-	if err == nil {
-		err = csv.NewWriter(file).WriteAll(records)
-	}
-	if err == nil {
-		err = form.Close()
-	}
-	if err != nil {
-		return false, fmt.Errorf("encoding results: %w", err)
-	}
+	file, _ := form.CreateFormFile(resultsPart, "results.csv")
+	_ = csv.NewWriter(file).WriteAll(records)
+	_ = form.Close()
 	text, err := c.do(ctx, request{
 		method: http.MethodPost, path: c.paths.or(ResultKind, resultsPath),
 		body: body.Bytes(), contentType: form.FormDataContentType(),

@@ -42,10 +42,7 @@ func (c *Collection[T]) Get(ctx context.Context, uuid string) (*Document[T], err
 // Create adds a row and returns it as stored. A row whose key is taken fails with status
 // 409, and a keyless one that may or may not have been stored with [httpclient.ErrUnsure].
 func (c *Collection[T]) Create(ctx context.Context, row *T) (*Document[T], error) {
-	body, err := json.Marshal(row)
-	if err != nil {
-		return nil, fmt.Errorf("encoding a %s: %w", c.Kind, err)
-	}
+	body, _ := json.Marshal(row) // rows hold only strings, numbers and lists of them
 	text, err := c.client.do(ctx, request{method: http.MethodPost, path: c.Path, body: body, once: c.Keyless})
 	if err != nil {
 		return nil, err
@@ -55,11 +52,8 @@ func (c *Collection[T]) Create(ctx context.Context, row *T) (*Document[T], error
 
 // Replace stores the changes made to the document's Row, and every other member as it was read.
 func (c *Collection[T]) Replace(ctx context.Context, doc *Document[T]) error {
-	body, err := doc.encode()
-	if err != nil {
-		return fmt.Errorf("encoding a %s: %w", c.Kind, err)
-	}
-	_, err = c.client.do(ctx, request{method: http.MethodPut, path: c.rowPath(Base(&doc.Row).UUID), body: body})
+	path := c.rowPath(Base(&doc.Row).UUID)
+	_, err := c.client.do(ctx, request{method: http.MethodPut, path: path, body: doc.encode()})
 	return err
 }
 

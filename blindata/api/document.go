@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -26,12 +25,10 @@ func membersOf(row any) (m members) {
 }
 
 // encode lays the members of Row that changed over those that were read.
-func (d *Document[T]) encode() ([]byte, error) {
+func (d *Document[T]) encode() []byte {
 	var stored members
 	var read T
-	if err := errors.Join(json.Unmarshal(d.text, &stored), json.Unmarshal(d.text, &read)); err != nil {
-		return nil, ErrShape
-	}
+	_, _ = json.Unmarshal(d.text, &stored), json.Unmarshal(d.text, &read) // it was decoded once already
 	before, after := membersOf(read), membersOf(d.Row)
 	for name, value := range before {
 		switch {
@@ -47,7 +44,8 @@ func (d *Document[T]) encode() ([]byte, error) {
 			stored[name] = withStoredElements(value, before[name], stored[name])
 		}
 	}
-	return json.Marshal(stored)
+	text, _ := json.Marshal(stored)
+	return text
 }
 
 // withStoredElements returns a changed value. In a list, each element that was
@@ -118,17 +116,11 @@ func isEmpty(value any) bool {
 	}
 }
 
-// Lost names the vital members of a row that was sent which the stored row lacks or
-// has changed. A stored list may be longer, and in another order.
+// Lost names the vital members of a row that was sent which the stored row lacks or has changed.
 func (c *Collection[T]) Lost(sent, stored *T) string {
 	want, got := membersOf(sent), membersOf(stored)
-	var lost []string
-	for _, name := range c.vital {
-		if want[name] != nil && !holds(got[name], want[name]) {
-			lost = append(lost, name)
-		}
-	}
-	return strings.Join(lost, " and ")
+	kept := func(name string) bool { return want[name] == nil || holds(got[name], want[name]) }
+	return strings.Join(slices.DeleteFunc(slices.Clone(c.vital), kept), " and ")
 }
 
 // holds reports whether a stored value is the one that was sent, or a list with all of its elements.

@@ -68,20 +68,18 @@ func (c *Collection[T]) List(ctx context.Context, q Query[T]) (Listing[T], error
 	return all, nil
 }
 
-// singleValued splits a filter that repeats a parameter into one for each value.
+// singleValued splits a filter that repeats one parameter into one for each value.
 // A server that heeded only one of them would hide rows, and nothing would show it.
 func singleValued(filter url.Values) []url.Values {
 	for name, values := range filter {
-		if len(values) == 1 {
-			continue
+		if len(values) != 1 {
+			filters := make([]url.Values, len(values))
+			for i, value := range values {
+				filters[i] = maps.Clone(filter)
+				filters[i].Set(name, value)
+			}
+			return filters
 		}
-		var filters []url.Values
-		for _, value := range values {
-			one := maps.Clone(filter)
-			one.Set(name, value)
-			filters = append(filters, singleValued(one)...)
-		}
-		return filters
 	}
 	return []url.Values{filter}
 }

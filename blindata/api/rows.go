@@ -92,6 +92,9 @@ type Flow struct {
 	Modified   Date   `json:"modificationDate,omitzero"`
 }
 
+// Ends returns the entities and fields that a flow points at.
+func (f *Flow) Ends() []Ref { return []Ref{f.FromEntity, f.FromField, f.ToEntity, f.ToField} }
+
 // Bucket groups statements for Blindata's SQL parser. Its settings are attested, and their names assumed.
 type Bucket struct {
 	Common

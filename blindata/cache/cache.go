@@ -8,7 +8,9 @@ package cache
 
 import (
 	"fmt"
+	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -63,6 +65,9 @@ type Script struct {
 	// Sent is when its analysis was asked for. It is zero once the verdict is final.
 	Sent time.Time `json:"sent"`
 }
+
+// Undecided reports whether the verdict is unknown, or may yet change.
+func (s Script) Undecided() bool { return s.Verdict == "" || !s.Sent.IsZero() }
 
 // Decode reads a checkpoint. One that is missing or damaged gives an empty cache.
 func Decode(text []byte) (*Cache, error) {
@@ -187,14 +192,18 @@ func (c *Cache) Collisions() map[string]bool {
 	return c.s.Collisions
 }
 
-// ParserHas reports whether Blindata's parser has drawn a fill's flow, if that was looked into.
-func (c *Cache) ParserHas(f *plan.Fill) (drawn, known bool) {
-	drawn, known = c.s.ParserFlows[f.Overlap]
-	return drawn, known
+// ParserFlows returns, by [plan.Fill.Overlap], whether Blindata's parser has drawn the flows of some fills, as
+// far as is known. It forgets all other fills. The caller adds what it finds out.
+func (c *Cache) ParserFlows(fills []*plan.Fill) map[plan.Digest]bool {
+	known := c.s.ParserFlows
+	c.s.ParserFlows = map[plan.Digest]bool{}
+	for _, f := range fills {
+		if drawn, ok := known[f.Overlap]; ok {
+			c.s.ParserFlows[f.Overlap] = drawn
+		}
+	}
+	return c.s.ParserFlows
 }
-
-// SetParserFlows replaces the answers of [Cache.ParserHas], by [plan.Fill.Overlap].
-func (c *Cache) SetParserFlows(drawn map[plan.Digest]bool) { c.s.ParserFlows = drawn }
 
 // Script returns how far the analysis of a script has come.
 func (c *Cache) Script(key plan.Digest) Script { return c.s.Scripts[key] }
@@ -207,12 +216,97 @@ func (c *Cache) KeepScripts(keys map[plan.Digest]bool) {
 	maps.DeleteFunc(c.s.Scripts, func(key plan.Digest, _ Script) bool { return !keys[key] })
 }
 
-// ServerMembers returns the members that the server fills by itself in a new row of a kind,
-// and whether it has ever taken such a row from this environment.
-func (c *Cache) ServerMembers(kind string) (members []string, accepted bool) {
-	members, accepted = c.s.ServerMembers[kind]
-	return members, accepted
+// Accepts reports whether the server has ever taken a new row of a kind from this environment.
+func (c *Cache) Accepts(kind string) bool {
+	_, ok := c.s.ServerMembers[kind]
+	return ok
 }
+
+// ServerMembers returns the members that the server filled by itself in such a row.
+func (c *Cache) ServerMembers(kind string) []string { return c.s.ServerMembers[kind] }
 
 // SetServerMembers records them.
 func (c *Cache) SetServerMembers(kind string, members []string) { c.s.ServerMembers[kind] = members }
+
+// Index holds the rows of one kind that concern the environment, by their key.
+type Index struct{ s *index }
+
+type index struct {
+	Rows      map[plan.Digest]Entry `json:"rows"`
+	Complete  bool                  `json:"listed,omitempty"`
+	Total     int                   `json:"total,omitempty"`
+	Contested bool                  `json:"shared,omitempty"`
+}
+
+// Entry is one row.
+type Entry struct {
+	UUID string `json:"u"`
+	// Digest is that of the goal which the row was last seen to meet.
+	Digest plan.Digest `json:"d,omitempty"`
+	Status api.Status  `json:"s,omitempty"`
+}
+
+// Index returns the index of a kind of row.
+func (c *Cache) Index(kind string) Index {
+	if c.s.Indexes[kind] == nil || c.s.Indexes[kind].Rows == nil {
+		c.s.Indexes[kind] = &index{Rows: map[plan.Digest]Entry{}}
+	}
+	return Index{c.s.Indexes[kind]}
+}
+
+// Get returns a row's entry, which is zero if there is none.
+func (x Index) Get(key plan.Digest) Entry { return x.s.Rows[key] }
+
+// All yields every entry.
+func (x Index) All() iter.Seq2[plan.Digest, Entry] { return maps.All(x.s.Rows) }
+
+// Len returns the number of entries.
+func (x Index) Len() int { return len(x.s.Rows) }
+
+// UUIDSet returns the uuids of all entries.
+func (x Index) UUIDSet() map[string]bool {
+	set := make(map[string]bool, len(x.s.Rows))
+	for _, e := range x.s.Rows {
+		set[e.UUID] = true
+	}
+	return set
+}
+
+// UUIDs returns them in order.
+func (x Index) UUIDs() []string { return slices.Sorted(maps.Keys(x.UUIDSet())) }
+
+// Complete reports whether the index lacks no row. If it may, the rows have to be listed.
+func (x Index) Complete() bool { return x.s.Complete }
+
+// Total returns how long the server's list should be. Another length shows that others wrote.
+func (x Index) Total() int { return x.s.Total }
+
+// Contested reports whether other environments may create the same rows as we do.
+func (x Index) Contested() bool { return x.s.Contested }
+
+// Replace takes what a whole list showed.
+func (x Index) Replace(rows map[plan.Digest]Entry, total int, contested bool) {
+	*x.s = index{Rows: rows, Complete: true, Total: total, Contested: contested}
+}
+
+// Put records a row.
+func (x Index) Put(key plan.Digest, e Entry) { x.s.Rows[key] = e }
+
+// Forget drops a row that no longer concerns the environment.
+func (x Index) Forget(key plan.Digest) { delete(x.s.Rows, key) }
+
+// AddToTotal counts a row that we created, or with -1 one that we deleted.
+func (x Index) AddToTotal(n int) { x.s.Total += n }
+
+// Invalidate records that the server may have rows that the index lacks.
+func (x Index) Invalidate() { x.s.Complete = false }
+
+// Recheck has the rows that match read again, and returns how many there are.
+func (x Index) Recheck(matches func(plan.Digest, Entry) bool) (count int) {
+	for key, e := range x.s.Rows {
+		if matches(key, e) {
+			x.s.Rows[key], count = Entry{UUID: e.UUID, Status: e.Status}, count+1
+		}
+	}
+	return count
+}

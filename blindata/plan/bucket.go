@@ -52,7 +52,7 @@ type bucket struct {
 
 func (*bucket) name(row *api.Bucket) string { return row.Name }
 
-func (b *bucket) key(row *api.Bucket) Digest {
+func (b *bucket) Key(row *api.Bucket) Digest {
 	if b.Claims(&row.Common) || b.wanted != "" && row.Name == b.wanted {
 		return BucketKey
 	}
@@ -75,8 +75,10 @@ func (b *bucket) apply(row *api.Bucket) Conflict {
 		row.Name = b.wanted
 	}
 	var drop []string
-	if b.mayDelete() {
-		drop = uuids(row.Systems)
+	for _, system := range row.Systems {
+		if b.mayDelete() {
+			drop = append(drop, system.UUID)
+		}
 	}
 	row.Systems, row.Strategy, row.RowFlows = withRefs(row.Systems, b.systems, drop), api.FieldStrategy, false
 	if !slices.Equal(slices.Sorted(slices.Values(row.Rules)), slices.Sorted(slices.Values(b.source.Rules))) {

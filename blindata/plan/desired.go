@@ -203,14 +203,6 @@ func withRefs(refs []api.Ref, add, drop []string) []api.Ref {
 	return next
 }
 
-func uuids(refs []api.Ref) []string {
-	list := make([]string, len(refs))
-	for i, ref := range refs {
-		list[i] = ref.UUID
-	}
-	return list
-}
-
 // flag is a condition as part of a digest.
 func flag(on bool) string {
 	if on {

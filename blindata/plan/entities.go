@@ -7,9 +7,6 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
-// EntityKey returns the key of a table's entity.
-func (c Catalog) EntityKey(t *Table) Digest { return Hash(c.Systems[t.Project], t.Dataset, t.Leaf) }
-
 // Entity returns the members that identify a table's entity.
 func (c Catalog) Entity(t *Table) *api.Entity {
 	uuid, system := c.Entities[t.Name], api.Ref{UUID: c.Systems[t.Project]}
@@ -21,32 +18,27 @@ func (c Catalog) Entity(t *Table) *api.Entity {
 func (d *Desired) Entities(c Catalog) *Set[api.Entity] {
 	set := newSet(d, &entities{basis[api.Entity]{d, c}})
 	set.addsOnly = true
-	want := func(name string, e *entity) {
-		if e.system != "" {
+	want := func(name string, place api.Entity, says claim, certain bool) {
+		if system := place.System.UUID; system != "" {
 			set.add(&Goal[api.Entity]{
-				Key: Hash(e.system, e.schema, e.name), Name: name, Digest: Hash(e.claim().String(), flag(e.certain)),
-				Area: e.system, Search: e.name, spec: e,
+				Key: set.Key(&place), Name: name, Digest: Hash(says.String(), flag(certain)), Area: system,
+				Search: place.Name, spec: &entity{d, system, place.Schema, place.Name, says, certain},
 			})
 		}
 	}
 	for _, t := range d.tables {
-		want(t.Name, &entity{
-			d: d, system: c.Systems[t.Project], schema: t.Dataset, name: t.Leaf,
-			tableType: t.Type, description: t.Description, builds: d.builds(t), certain: d.knows(t),
-		})
+		want(t.Name, *c.Entity(t), claim{Builds: d.builds(t), Type: t.Type, Description: t.Description}, d.knows(t))
 	}
 	if !d.wantsProcesses() {
 		return set
 	}
-	system, repo, name := c.Systems[ProcessLayer], d.repository(), d.source.Environment.Repository.Name
-	want("dataform:"+repo+":"+name,
-		&entity{d: d, system: system, schema: repo, name: name, tableType: "REPOSITORY", certain: true})
+	name := d.source.Environment.Repository.Name
+	place := api.Entity{System: api.Ref{UUID: c.Systems[ProcessLayer]}, Schema: d.repository(), Name: name}
+	want(set.name(&place), place, claim{Type: "REPOSITORY"}, true)
 	for _, a := range d.source.Lineage.Actions {
-		if a.Kind != dataform.Declaration && a.Kind != dataform.UnitTest {
-			want(d.process(a.ID), &entity{
-				d: d, system: system, schema: repo, name: d.canonical(a.ID),
-				tableType: "ACTION", description: a.Description, actions: []string{a.ID}, file: a.File, certain: true,
-			})
+		if place.Name = d.canonical(a.ID); a.Kind != dataform.Declaration && a.Kind != dataform.UnitTest {
+			says := claim{Actions: []string{a.ID}, Type: "ACTION", Description: a.Description, File: a.File}
+			want(d.process(a.ID), place, says, true)
 		}
 	}
 	return set
@@ -63,7 +55,7 @@ func (d *Desired) knows(t *Table) bool { return !t.Unreadable && d.certain(t.Act
 
 type entities struct{ basis[api.Entity] }
 
-func (*entities) key(e *api.Entity) Digest { return Hash(e.System.UUID, e.Schema, e.Name) }
+func (*entities) Key(e *api.Entity) Digest { return Hash(e.System.UUID, e.Schema, e.Name) }
 
 // name names an entity as its goal would, as far as its System is still known.
 func (k *entities) name(e *api.Entity) string {
@@ -85,20 +77,15 @@ func (k *entities) withdraw(row *api.Entity) removal {
 
 // entity is a table, a repository or an action, as this environment sees it.
 type entity struct {
-	d                            *Desired
-	system, schema, name         string
-	tableType, description, file string
-	actions                      []string
-	builds, certain              bool
-}
-
-func (e *entity) claim() *claim {
-	return &claim{Actions: e.actions, Builds: e.builds, Type: e.tableType, Description: e.description, File: e.file}
+	d                    *Desired
+	system, schema, name string
+	claim                claim
+	certain              bool
 }
 
 func (e *entity) apply(row *api.Entity) Conflict {
 	row.System.UUID, row.Schema, row.Name = e.system, e.schema, e.name
-	join(e.d.owner, row, *e.claim(), e.certain, showEntity)
+	join(e.d.owner, row, e.claim, e.certain, showEntity)
 	return ""
 }
 

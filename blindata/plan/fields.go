@@ -108,8 +108,8 @@ type fields struct {
 	names  map[string]string
 }
 
-// key ignores case, as BigQuery does.
-func (*fields) key(f *api.Field) Digest    { return Hash(f.Entity.UUID, strings.ToLower(f.Name)) }
+// Key ignores case, as BigQuery does.
+func (*fields) Key(f *api.Field) Digest    { return Hash(f.Entity.UUID, strings.ToLower(f.Name)) }
 func (k *fields) name(f *api.Field) string { return k.names[f.Entity.UUID] + ":" + f.Name }
 
 // withdraw also takes the position off a dropped column that has to stay, so that

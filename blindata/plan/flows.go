@@ -65,7 +65,7 @@ type flows struct {
 
 func (*flows) name(f *api.Flow) string { return f.Name }
 
-func (k *flows) key(f *api.Flow) Digest {
+func (k *flows) Key(f *api.Flow) Digest {
 	if key := k.stampedKey(f); key != "" || !k.orphan(f) {
 		return key
 	}
@@ -94,11 +94,11 @@ func (k *flows) orphan(f *api.Flow) bool {
 // keptStale reports a table flow that the settings keep when no environment shows it.
 func (k *flows) keptStale(f *api.Flow) bool { return k.settings.KeepStaleFlows && f.ToField.UUID == "" }
 
-func (k *flows) owns(f *api.Flow) bool {
+func (k *flows) Owns(f *api.Flow) bool {
 	return k.orphan(f) || k.Claims(&f.Common) || k.owner.abandoned(&f.Common) && !k.keptStale(f)
 }
 
-func (k *flows) contested(f *api.Flow) bool {
+func (k *flows) Contested(f *api.Flow) bool {
 	return k.targets[f.ToEntity.UUID] && k.stampedKey(f) != "" && k.ClaimedByOthers(&f.Common)
 }
 

@@ -24,6 +24,7 @@ const (
 )
 
 func isLong(p api.Property) bool { return isStamp(p) && len(p.Value) > maxValue }
+func isPart(p api.Property) bool { return strings.HasPrefix(p.Name, partPrefix) }
 
 // splitLong returns the properties as they are stored.
 func splitLong(whole []api.Property) []api.Property {
@@ -40,7 +41,8 @@ func splitLong(whole []api.Property) []api.Property {
 		name := partPrefix + strings.TrimPrefix(p.Name, stampPrefix) + "." + string(Hash(c.Deployment, c.Environment))
 		for number, rest := 0, p.Value; rest != ""; number++ {
 			end := partEnd(rest)
-			stored = append(stored, api.Property{Name: name + "." + strconv.Itoa(number), Value: "[" + rest[:end] + "]"})
+			value := "[" + rest[:end] + "]"
+			stored = append(stored, api.Property{Name: name + "." + strconv.Itoa(number), Value: value})
 			rest = rest[end:]
 		}
 	}
@@ -82,7 +84,7 @@ func readPart(p api.Property) (group string, _ part, ok bool) {
 
 // properties returns a row's properties with the parts of each long value joined.
 func properties(row *api.Common) []api.Property {
-	if !slices.ContainsFunc(row.Properties, func(p api.Property) bool { return strings.HasPrefix(p.Name, partPrefix) }) {
+	if !slices.ContainsFunc(row.Properties, isPart) {
 		return row.Properties
 	}
 	var whole []api.Property

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/dflineage/dflineage/blindata/api"
+	"github.com/dflineage/dflineage/internal/sink"
 )
 
 // Plan lists the steps that take some rows to their goals. Writes go in the order of its fields.
@@ -27,10 +28,13 @@ type Plan[T any] struct {
 
 // Step is the work on one row.
 type Step[T any] struct {
-	Verb    Verb
-	Purpose Purpose
-	Key     Digest
-	Name    string
+	Verb sink.Verb
+	Key  Digest
+	Name string
+	// Area groups the steps that need the same right.
+	Area string
+	// Withdraw marks a row that is given up. If it is also a Duplicate, that waits until another row meets its goal.
+	Withdraw, Duplicate bool
 	// Old is the row as it was read, or nil for one to create. New is the row to write. For a
 	// deletion, New is the row without our claim, which is written if the row has to stay.
 	Old, New *T
@@ -48,33 +52,15 @@ type Step[T any] struct {
 
 // Kept returns what is left of a deletion whose row has to stay.
 func (s Step[T]) Kept() Step[T] {
-	s.Verb = Update
+	s.Verb = sink.Update
 	if slices.Equal(api.Base(s.Old).Properties, api.Base(s.New).Properties) {
-		s.Verb = None
+		s.Verb = NoWrite
 	}
 	return s
 }
 
-// Verb is the request that a step takes.
-type Verb string
-
-// The verbs.
-const (
-	None   Verb = ""
-	Create Verb = "create"
-	Update Verb = "update"
-	Delete Verb = "delete"
-)
-
-// Purpose is why a row has a step.
-type Purpose int
-
-// The purposes.
-const (
-	MeetGoal        Purpose = iota
-	RemoveUnwanted          // the environment no longer has the row
-	RemoveDuplicate         // another row meets the goal, and this one goes once that is written
-)
+// NoWrite is the verb of a step that changes nothing.
+const NoWrite sink.Verb = ""
 
 // Conflict is why a goal cannot be met.
 type Conflict string
@@ -106,7 +92,7 @@ func (s *Set[T]) Calculate(rows []*T, due func(Digest) bool) Plan[T] {
 		delete(byKey, goal.Key)
 	}
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		s.planRemovals(&p, key, byKey[key], RemoveUnwanted)
+		s.planRemovals(&p, key, byKey[key], false)
 	}
 	return p
 }
@@ -120,7 +106,7 @@ func (s *Set[T]) Meets(goal *Goal[T], row *T) bool {
 
 func (s *Set[T]) planGoal(p *Plan[T], goal *Goal[T], rows []*T) {
 	row, duplicates := s.choose(goal, rows)
-	step := Step[T]{Key: goal.Key, Name: goal.Name}
+	step := Step[T]{Key: goal.Key, Name: goal.Name, Area: "in " + goal.Area}
 	if s.keyless {
 		step.Adopt = duplicates
 	}
@@ -138,14 +124,14 @@ func (s *Set[T]) planGoal(p *Plan[T], goal *Goal[T], rows []*T) {
 	case goal.Policy == CreateOnly && len(rows) > 0:
 		p.Unchanged = append(p.Unchanged, Step[T]{Key: goal.Key, Name: goal.Name, Old: rows[0], New: rows[0]})
 		return
-	case step.Verb == Create:
+	case step.Verb == sink.Create:
 		p.Create = append(p.Create, step)
-	case step.Verb == Update || step.Reanalyze:
+	case step.Verb == sink.Update || step.Reanalyze:
 		p.Update = append(p.Update, step)
 	default:
 		p.Unchanged = append(p.Unchanged, step)
 	}
-	s.planRemovals(p, goal.Key, duplicates, RemoveDuplicate)
+	s.planRemovals(p, goal.Key, duplicates, true)
 }
 
 // choose picks the row that meets a goal. Every run picks the same: first one that
@@ -168,14 +154,15 @@ func (s *Set[T]) choose(goal *Goal[T], rows []*T) (chosen *T, duplicates []*T) {
 	return chosen, duplicates
 }
 
-func (s *Set[T]) planRemovals(p *Plan[T], key Digest, rows []*T, purpose Purpose) {
+func (s *Set[T]) planRemovals(p *Plan[T], key Digest, rows []*T, duplicates bool) {
 	if !s.Withdraws() {
 		return
 	}
 	for _, row := range rows {
-		if step := s.Revise(Step[T]{Purpose: purpose, Key: key, Name: s.kind.name(row)}, row); step.Verb != None {
+		step := Step[T]{Key: key, Name: s.name(row), Area: "removals", Withdraw: true, Duplicate: duplicates}
+		if step = s.Revise(step, row); step.Verb != NoWrite {
 			p.Withdraw = append(p.Withdraw, step)
-		} else if purpose == RemoveUnwanted {
+		} else if !duplicates {
 			p.Unchanged = append(p.Unchanged, step)
 		}
 	}
@@ -190,29 +177,29 @@ func (s *Set[T]) Revise(step Step[T], row *T) Step[T] {
 	}
 	how := keep
 	switch {
-	case step.Purpose == MeetGoal:
+	case !step.Withdraw:
 		for _, duplicate := range step.Adopt {
 			adoptClaims(api.Base(next), api.Base(duplicate))
 		}
 		step.Conflict = s.Goal(step.Key).spec.apply(next)
 	case s.Key(row) != step.Key: // it has become something else since it was planned
-	case step.Purpose == RemoveDuplicate && s.keyless:
+	case step.Duplicate && s.keyless:
 		how = remove
 	case s.Owns(row):
-		how = s.kind.withdraw(next)
+		how = s.withdraw(next)
 	}
-	step.Old, step.New, step.Verb = row, next, Update
+	step.Old, step.New, step.Verb = row, next, sink.Update
 	step.KeepIfEdited = how == removeIfUnedited || how == removeIfUnused
 	step.DeleteIfUnused = how == removeIfUnused && !s.unused[api.Base(row).UUID]
 	switch {
 	case step.Conflict != "":
-		step.Verb = None
+		step.Verb = NoWrite
 	case row == nil:
-		step.Verb = Create
+		step.Verb = sink.Create
 	case how != keep && !step.DeleteIfUnused:
-		step.Verb, step.Reanalyze = Delete, how == resetAndRemove
+		step.Verb, step.Reanalyze = sink.Delete, how == resetAndRemove
 	case reflect.DeepEqual(row, next):
-		step.Verb, step.New = None, row
+		step.Verb, step.New = NoWrite, row
 	}
 	return step
 }

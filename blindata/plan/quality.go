@@ -53,9 +53,9 @@ func (d *Desired) Suite() *Set[api.Suite] {
 
 type suites struct{ basis[api.Suite] }
 
-func (*suites) key(s *api.Suite) Digest  { return Hash(s.Code) }
+func (*suites) Key(s *api.Suite) Digest  { return Hash(s.Code) }
 func (*suites) name(s *api.Suite) string { return s.Code }
-func (*suites) owns(*api.Suite) bool     { return false }
+func (*suites) Owns(*api.Suite) bool     { return false }
 
 // Checks returns a quality check for each assertion, named by the assertion's id.
 func (d *Desired) Checks(c Catalog) *Set[api.Check] {
@@ -77,9 +77,9 @@ type checks struct {
 }
 
 func (*checks) name(c *api.Check) string { return c.Code }
-func (k *checks) owns(c *api.Check) bool { return k.Claims(&c.Common) }
+func (k *checks) Owns(c *api.Check) bool { return k.Claims(&c.Common) }
 
-func (k *checks) key(c *api.Check) Digest {
+func (k *checks) Key(c *api.Check) Digest {
 	if key := property(&c.Common, keyProperty); key != "" && k.owner.owns(&c.Common) {
 		return Digest(key)
 	}
@@ -145,7 +145,8 @@ func (c *check) apply(row *api.Check) Conflict {
 	mine, claimed := k.owner.claimOn(&row.Common)
 	links, drop := slices.Concat(c.entities, fields), mine.Links
 	if !k.certain(a.ID) {
-		links, drop = uuids(withRefs(nil, slices.Concat(mine.Links, links), nil)), nil
+		added := slices.DeleteFunc(links, func(uuid string) bool { return slices.Contains(mine.Links, uuid) })
+		links, drop = slices.Concat(mine.Links, added), nil
 	}
 	row.Code, row.Name, row.Suite.UUID = k.checkCode(a.ID), a.ID, k.catalog.Suite
 	row.Entities, row.Fields = withRefs(row.Entities, c.entities, drop), withRefs(row.Fields, fields, drop)

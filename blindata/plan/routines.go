@@ -74,7 +74,7 @@ type routines struct {
 	analyses Analyses
 }
 
-func (*routines) key(r *api.Routine) Digest  { return routineKey(r) }
+func (*routines) Key(r *api.Routine) Digest  { return routineKey(r) }
 func (*routines) name(r *api.Routine) string { return r.Catalog + "." + r.Schema + "." + r.Name }
 
 func (k *routines) withdraw(row *api.Routine) removal {

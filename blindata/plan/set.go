@@ -34,14 +34,10 @@ type Goal[T any] struct {
 	Needs []string
 	// Search, if set, is a text by which the server can find the row.
 	Search string
+	// Unchangeable says that the row is replaced by a new one when its content changes.
+	Unchangeable bool
 
 	spec spec[T]
-}
-
-// Unchangeable reports whether the row is replaced by a new one when its content changes.
-func (g *Goal[T]) Unchangeable() bool {
-	_, ok := g.spec.(unchangeable[T])
-	return ok
 }
 
 // Policy is what may be done to meet a goal.
@@ -68,11 +64,13 @@ type (
 
 // kind is how one kind of row is recognized and given up.
 type kind[T any] interface {
-	// key returns the key of the goal that a row would meet, or nothing if it can be none of ours.
-	key(row *T) Digest
+	// Key returns the key of the goal that a row would meet, or nothing if it can be none of ours.
+	Key(row *T) Digest
 	name(row *T) string
-	// owns reports whether the environment may withdraw the row.
-	owns(row *T) bool
+	// Owns reports whether the environment may withdraw the row.
+	Owns(row *T) bool
+	// Contested reports a row which shows that other environments may create the same rows as we do.
+	Contested(row *T) bool
 	// withdraw takes the environment's claim off a row, and says whether the row is then deleted.
 	withdraw(row *T) removal
 }
@@ -102,15 +100,16 @@ type basis[T any] struct {
 	catalog Catalog
 }
 
-func (b *basis[T]) owns(row *T) bool  { return b.owner.owns(api.Base(row)) }
+func (*basis[T]) Contested(*T) bool   { return false }
+func (b *basis[T]) Owns(row *T) bool  { return b.owner.owns(api.Base(row)) }
 func (*basis[T]) withdraw(*T) removal { return keep }
 
 // Set is the desired state of one kind of row.
 type Set[T any] struct {
+	kind[T]
 	Goals []*Goal[T]
 
 	desired *Desired
-	kind    kind[T]
 	byKey   map[Digest]*Goal[T]
 	// keyless rows can exist twice on the server, and unique ones must not.
 	keyless, unique bool
@@ -145,17 +144,5 @@ func (s *Set[T]) WantsAny() bool {
 	return slices.ContainsFunc(s.Goals, func(goal *Goal[T]) bool { return goal.Policy != Leave })
 }
 
-// Key returns the key of the goal that a row would meet. It is empty for a row that can be none of ours.
-func (s *Set[T]) Key(row *T) Digest { return s.kind.key(row) }
-
-// Owns reports whether the environment may withdraw a row.
-func (s *Set[T]) Owns(row *T) bool { return s.kind.owns(row) }
-
 // Withdraws reports whether the rows that have no goal are given up.
 func (s *Set[T]) Withdraws() bool { return !s.addsOnly && s.desired.mayDelete() }
-
-// Contested reports a row which shows that other environments may create the same rows as we do.
-func (s *Set[T]) Contested(row *T) bool {
-	k, ok := s.kind.(interface{ contested(row *T) bool })
-	return ok && k.contested(row)
-}

@@ -111,7 +111,10 @@ func (d *Desired) Statements(c Catalog, submissions []*Submission) *Set[api.Stat
 	set.keyless = true
 	for _, s := range submissions {
 		if !s.IsScript() && !s.unwanted {
-			set.add(&Goal[api.Statement]{Key: s.Key, Name: s.Name, Digest: s.digest, Policy: s.policy, spec: &statement{k, s}})
+			set.add(&Goal[api.Statement]{
+				Key: s.Key, Name: s.Name, Digest: s.digest, Policy: s.policy,
+				Unchangeable: true, spec: &statement{k, s},
+			})
 		}
 	}
 	return set
@@ -121,7 +124,7 @@ type statements struct{ basis[api.Statement] }
 
 func (*statements) name(row *api.Statement) string { return row.Name }
 
-func (k *statements) key(row *api.Statement) Digest {
+func (k *statements) Key(row *api.Statement) Digest {
 	// The statements of a script may carry a copy of its properties.
 	if !k.Claims(&row.Common) || row.Bucket.UUID != k.catalog.Bucket || row.Routine.UUID != "" {
 		return ""

@@ -15,8 +15,8 @@ func (d *Desired) Systems() *Set[api.System] {
 	set.unique, set.addsOnly = true, true
 	want := func(project string, system api.System) {
 		setProperty(&system.Common, creatorProperty, d.owner.deployment)
-		key := k.key(&system)
-		goal := &Goal[api.System]{Key: key, Name: system.Name, Digest: key, Area: project, spec: anyRow[api.System]{system}}
+		key, spec := k.Key(&system), anyRow[api.System]{system}
+		goal := &Goal[api.System]{Key: key, Name: system.Name, Digest: key, Area: project, spec: spec}
 		set.byKey[key], set.Goals = goal, append(set.Goals, goal) // the process layer may share a project's System
 	}
 	for _, project := range d.projects {
@@ -41,7 +41,7 @@ type systems struct {
 
 func (*systems) name(s *api.System) string { return s.Name }
 
-func (k *systems) key(s *api.System) Digest {
+func (k *systems) Key(s *api.System) Digest {
 	if slices.Contains(k.exact, s.Name) {
 		return Hash(s.Name, "exactly")
 	}
@@ -75,7 +75,8 @@ func (d *Desired) CollidingTables(c Catalog, e *api.Entity) (names []string) {
 		return nil
 	}
 	for _, project := range d.projects {
-		if name := project + "." + e.Schema + "." + e.Name; d.byName[name] != nil && c.Systems[project] != e.System.UUID {
+		name := project + "." + e.Schema + "." + e.Name
+		if d.byName[name] != nil && c.Systems[project] != e.System.UUID {
 			names = append(names, name)
 		}
 	}

@@ -1,6 +1,7 @@
 package blindata
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -12,7 +13,23 @@ import (
 	"github.com/dflineage/dflineage/blindata/api"
 	"github.com/dflineage/dflineage/blindata/plan"
 	"github.com/dflineage/dflineage/internal/httpclient"
+	"github.com/dflineage/dflineage/internal/sink"
 )
+
+// executor reads one kind of row and carries out steps on it.
+type executor[T any] interface {
+	list(context.Context, api.Query[T]) (api.Listing[T], error)
+	// execute returns what it did, even beside an error, and the row as it then is.
+	execute(context.Context, *plan.Set[T], plan.Step[T]) (sink.Verb, *T, error)
+}
+
+// newExecutor returns the executor for a publication. analyzer is nil for rows that hold no SQL.
+func newExecutor[T any](p *publication, rows *api.Collection[T], analyzer analyzer[T]) executor[T] {
+	if p.job.DryRun {
+		return &recorder[T]{remote[T]{p: p, rows: rows}}
+	}
+	return &remote[T]{p, rows, analyzer}
+}
 
 // analyzer makes the extra requests for a kind of row that holds SQL.
 type analyzer[T any] interface {
@@ -35,46 +52,46 @@ func (r *remote[T]) list(ctx context.Context, q api.Query[T]) (api.Listing[T], e
 	return r.rows.List(ctx, q)
 }
 
-func (r *remote[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (verb plan.Verb, row *T, err error) {
-	if step.Verb == plan.Create {
-		verb, row, err = r.create(ctx, step.New)
-	} else {
-		verb, row, err = r.change(ctx, set, step)
+func (r *remote[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
+	if step.Verb == sink.Create {
+		return r.create(ctx, step)
 	}
-	if err == nil && r.analyzer != nil && row != nil && (step.Verb == plan.Create || step.Reanalyze) {
-		err = r.analyzer.start(ctx, step, row)
+	verb, row, err := r.change(ctx, set, step)
+	if err == nil && step.Reanalyze && row != nil {
+		verb, err = sink.Update, r.analyzer.start(ctx, step, row)
 	}
 	// A row that someone deleted since we read it answers as a missing route does.
-	if step.Old != nil && httpclient.Status(err) == http.StatusNotFound {
-		if doc, getErr := r.rows.Get(ctx, api.Base(step.Old).UUID); getErr != nil {
-			err = getErr
-		} else if doc == nil {
-			err = errChanged
+	if httpclient.Status(err) == http.StatusNotFound {
+		if doc, getErr := r.rows.Get(ctx, api.Base(step.Old).UUID); doc == nil {
+			err = cmp.Or(getErr, errChanged)
 		}
 	}
 	return verb, row, err
 }
 
-func (r *remote[T]) create(ctx context.Context, row *T) (plan.Verb, *T, error) {
-	doc, err := r.rows.Create(ctx, row)
+func (r *remote[T]) create(ctx context.Context, step plan.Step[T]) (sink.Verb, *T, error) {
+	doc, err := r.rows.Create(ctx, step.New)
 	if err != nil {
-		return plan.None, nil, err
+		return plan.NoWrite, nil, err
 	}
 	uuid := api.Base(&doc.Row).UUID
-	err = r.verify(ctx, plan.Create, uuid, row)
+	err = r.verify(ctx, sink.Create, uuid, step.New)
 	// Without its stamp or its key, the next run would not know the row, and would add another.
 	if classify(err) == unsupported && r.rows.Delete(ctx, uuid) == nil {
-		return plan.None, nil, err
+		return plan.NoWrite, nil, err
 	}
-	return plan.Create, &doc.Row, err
+	if err == nil && r.analyzer != nil {
+		err = r.analyzer.start(ctx, step, &doc.Row)
+	}
+	return sink.Create, &doc.Row, err
 }
 
 // change updates or deletes a row.
-func (r *remote[T]) change(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (plan.Verb, *T, error) {
+func (r *remote[T]) change(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
 	// The stamp says what the row was analyzed with, so it changes only once the old analysis is gone.
 	if step.Reanalyze {
 		if err := r.analyzer.drop(ctx, step); err != nil {
-			return plan.None, nil, err
+			return plan.NoWrite, nil, err
 		}
 	}
 	start := time.Now()
@@ -85,49 +102,41 @@ func (r *remote[T]) change(ctx context.Context, set *plan.Set[T], step plan.Step
 	// Rewriting once its write has had as long as ours took shows that, and repairs it.
 	wrote := verb
 	for try := range maxTries {
-		if wrote != plan.Update || err != nil || !isShared(r.rows.Kind) || !r.p.desired.OutsideLease(api.Base(row)) {
+		if wrote != sink.Update || err != nil || !isShared(r.rows.Kind) || !r.p.desired.OutsideLease(api.Base(row)) {
 			break
 		}
 		if err = r.p.pause(ctx, took/2+rand.N(took)*time.Duration(try)); err == nil {
 			wrote, row, err = r.rewrite(ctx, set, step)
 		}
 	}
-	if verb == plan.None && step.Reanalyze && row != nil {
-		verb = plan.Update
-	}
 	return verb, row, err
 }
 
 // rewrite reads the row anew, since a list may show only part of it and people may
 // have edited it since, and then writes what the step makes of it.
-func (r *remote[T]) rewrite(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (plan.Verb, *T, error) {
+func (r *remote[T]) rewrite(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
 	doc, step, err := r.reread(ctx, set, step)
-	if err != nil || step.Verb == plan.None {
-		return plan.None, step.New, err
-	}
 	uuid := api.Base(step.Old).UUID
-	if step.Verb == plan.Delete {
-		err := r.rows.Delete(ctx, uuid)
+	if err == nil && step.Verb == sink.Delete {
+		err = r.rows.Delete(ctx, uuid)
 		if class := classify(err); step.KeepIfEdited && (class == conflict || class == rejected) {
-			step = step.Kept() // something that we cannot see points at it
-		} else if err != nil {
-			return plan.None, nil, err
+			step, err = step.Kept(), nil // something that we cannot see points at it
 		}
 	}
-	switch step.Verb {
-	case plan.None:
-		return plan.None, step.New, nil
-	case plan.Delete:
-		if err := r.verify(ctx, plan.Delete, uuid, nil); err != nil {
-			return plan.None, nil, err
-		}
-		return plan.Delete, nil, nil
+	if err == nil && step.Verb == sink.Update {
+		doc.Row = *step.New
+		err = r.rows.Replace(ctx, doc)
 	}
-	doc.Row = *step.New
-	if err := r.rows.Replace(ctx, doc); err != nil {
-		return plan.None, nil, err
+	switch {
+	case err != nil || step.Verb == plan.NoWrite:
+		return plan.NoWrite, step.New, err
+	case step.Verb == sink.Update:
+		return sink.Update, step.New, r.verify(ctx, sink.Update, uuid, step.New)
 	}
-	return plan.Update, step.New, r.verify(ctx, plan.Update, uuid, step.New)
+	if err := r.verify(ctx, sink.Delete, uuid, nil); err != nil {
+		return plan.NoWrite, nil, err
+	}
+	return sink.Delete, nil, nil
 }
 
 // reread returns a step's row with all its members, and the step as it applies to that.
@@ -135,16 +144,13 @@ func (r *remote[T]) reread(
 	ctx context.Context, set *plan.Set[T], step plan.Step[T],
 ) (*api.Document[T], plan.Step[T], error) {
 	doc, err := r.rows.Get(ctx, api.Base(step.Old).UUID)
-	if err != nil {
-		return nil, step, err
+	if doc == nil {
+		return nil, step, cmp.Or(err, errChanged)
 	}
-	if doc != nil {
-		step = set.Revise(step, &doc.Row)
-	}
-	switch {
-	case doc == nil || step.Conflict != "":
+	if step = set.Revise(step, &doc.Row); step.Conflict != "" {
 		return nil, step, errChanged
-	case step.Verb == plan.Delete && step.KeepIfEdited && r.edited(doc):
+	}
+	if step.Verb == sink.Delete && step.KeepIfEdited && r.edited(doc) {
 		step = step.Kept()
 	}
 	return doc, step, nil
@@ -156,53 +162,40 @@ var bookkeeping = regexp.MustCompile(`(?i)creat|modif|updat|version|revision|ten
 // edited reports whether a row has members that came neither from us nor from the server.
 func (r *remote[T]) edited(doc *api.Document[T]) bool {
 	var usual []string
-	r.p.locked(func() { usual, _ = r.p.cache.ServerMembers(r.rows.Kind) })
+	r.p.locked(func() { usual = r.p.cache.ServerMembers(r.rows.Kind) })
 	return slices.ContainsFunc(doc.Extras(), func(name string) bool {
 		return !bookkeeping.MatchString(name) && !slices.Contains(usual, name)
 	})
 }
 
-// verification is a kind of write.
-type verification struct {
-	kind string
-	verb plan.Verb
-}
-
 // verify reads back a run's first write of each kind. Part of the API is assumed, a server drops
 // in silence what it does not know, and a missing route answers a deletion as a missing row does.
-func (r *remote[T]) verify(ctx context.Context, verb plan.Verb, uuid string, sent *T) error {
-	p, what := r.p, verification{r.rows.Kind, verb}
+func (r *remote[T]) verify(ctx context.Context, verb sink.Verb, uuid string, sent *T) error {
+	p, what := r.p, string(verb)+" "+r.rows.Kind
 	var verified, accepted bool
-	p.locked(func() {
-		verified = p.verified[what]
-		_, accepted = p.cache.ServerMembers(r.rows.Kind)
-	})
-	if verified {
+	if p.locked(func() { verified, accepted = p.verified[what], p.cache.Accepts(r.rows.Kind) }); verified {
 		return nil
 	}
 	doc, err := r.rows.Get(ctx, uuid)
 	switch {
-	case err != nil:
-	case verb == plan.Delete && doc != nil:
+	case err != nil, verb == sink.Delete && doc == nil:
+	case verb == sink.Delete:
 		err = fmt.Errorf("it %w: it is still there after its deletion", errReadBack)
-	case verb == plan.Delete:
-	case doc == nil && verb == plan.Update:
+	case doc == nil && verb == sink.Update:
 		err = errChanged
 	case doc == nil:
 		err = fmt.Errorf("it %w: it cannot be found", errReadBack)
-	default:
-		if lost := r.rows.Lost(sent, &doc.Row); lost != "" {
-			if isShared(r.rows.Kind) && p.desired.ClaimedByOthers(api.Base(&doc.Row)) {
-				return nil // they may have written since, so the next write is verified instead
-			}
-			err = fmt.Errorf("it %w, in %s", errReadBack, lost)
-		} else if verb == plan.Create && !accepted {
-			err = r.confirmListed(ctx, &doc.Row)
+	case r.rows.Lost(sent, &doc.Row) != "":
+		if isShared(r.rows.Kind) && p.desired.ClaimedByOthers(api.Base(&doc.Row)) {
+			return nil // they may have written since, so the next write is verified instead
 		}
+		err = fmt.Errorf("it %w, in %s", errReadBack, r.rows.Lost(sent, &doc.Row))
+	case verb == sink.Create && !accepted:
+		err = r.confirmListed(ctx, &doc.Row)
 	}
 	p.locked(func() {
 		p.verified[what] = p.verified[what] || err == nil
-		if verb == plan.Create && err == nil {
+		if verb == sink.Create && err == nil {
 			p.cache.SetServerMembers(r.rows.Kind, doc.Extras())
 		}
 	})
