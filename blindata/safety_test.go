@@ -139,8 +139,9 @@ func TestOneHangingStatementCostsOnlyItself(t *testing.T) {
 
 func TestRowDeletedBetweenOurReadAndOurWriteIsCreatedAgain(t *testing.T) {
 	for _, route := range []string{
-		"PUT physical_fields/{uuid}", "PUT physical_entities/{uuid}", "PUT dataflows/{uuid}", "PUT system-routines/{uuid}",
-		"PUT data-quality/checks/{uuid}", "POST query-statements/{uuid}/refresh", "POST system-routines/{uuid}/reset",
+		"PUT physical_fields/{uuid}", "PUT physical_entities/{uuid}", "PUT dataflows/{uuid}",
+		"PUT system-routines/{uuid}", "PUT data-quality/checks/{uuid}",
+		"POST query-statements/{uuid}/refresh", "POST system-routines/{uuid}/reset",
 	} {
 		t.Run(route, func(t *testing.T) {
 			scenario(t, func(t *testing.T, w *world) {
@@ -155,8 +156,8 @@ func TestRowDeletedBetweenOurReadAndOurWriteIsCreatedAgain(t *testing.T) {
 				})
 				live := release(everything, stored("raw.users", "age", "id", "name", "town"), func(p *project) {
 					model, check := p.graph.Actions[1], p.graph.Actions[6]
-					model.Description, model.Script.Query = "Changed", "SELECT '''x''' AS x, name, id FROM `p.raw.users`"
-					check.Description = "Changed"
+					model.Script.Query = "SELECT '''x''' AS x, name, id FROM `p.raw.users`"
+					model.Description, check.Description = "Changed", "Changed"
 				})
 				if w.settle("prod", live); !deleted {
 					t.Fatal("there was no such request, so this shows nothing")

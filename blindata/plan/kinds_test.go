@@ -217,7 +217,8 @@ func TestRoutines(t *testing.T) {
 
 func TestFlows(t *testing.T) {
 	const table, column = "p.d.a -> p.d.b", "p.d.a:id -> p.d.b:id"
-	const text = " stamp description=process=dataform:p/eu/shop:p.d.b; evidence=TABLE; origin=dataform graph; environments="
+	const text = " stamp description=process=dataform:p/eu/shop:p.d.b; evidence=TABLE; " +
+		"origin=dataform graph; environments="
 	ours := func(more ...*world) []*api.Flow { return flows.after(t, append(more, newWorld())...) }
 	verdict := func(v plan.Verdict) change { return func(w *world) { w.verdict = v } }
 	filled := func() []*api.Flow { return flows.after(t, newWorld(verdict(plan.Failed))) }
