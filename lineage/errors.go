@@ -42,6 +42,9 @@ func (n *node) addErrors(j *job, outcome *resolve.Outcome) {
 			n.Errors = append(n.Errors, e)
 		}
 	}
+	slices.SortStableFunc(outcome.UnknownFunctions, func(a, b resolve.UnknownFunction) int {
+		return cmp.Compare(a.Pos, b.Pos)
+	})
 	for _, name := range outcome.UnknownFunctions {
 		if !slices.ContainsFunc(n.UnknownFunctions, func(u UnknownFunction) bool { return u.Name == name.Name }) {
 			u := UnknownFunction{Mention{name.Name, j.position(name.Pos)}, name.Similar}

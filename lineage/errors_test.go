@@ -116,11 +116,12 @@ func TestEachErrorIsDocumentedWithAnExample(t *testing.T) {
 
 func TestUnknownFunctions(t *testing.T) {
 	result := checkSQL(t, `CREATE TEMP FUNCTION tidy(x ANY TYPE) AS (NVL(x));
-		SELECT COALESE(s), coalese(s), tidy(s), tidyy(s), lib.other(s), ML.NEW_ONE(s), SAFE.UPPER(s) FROM d.t`)
+		SELECT COALESE(s), coalese(s), tidy(s), tidyy(s), lib.other(s), ML.NEW_ONE(s), SAFE.UPPER(s)
+		FROM d.t, generate_series(1, 2), APPENDS(TABLE d.u)`)
 	got := lines(result.Actions[0].UnknownFunctions, func(f lineage.UnknownFunction) string {
 		return fmt.Sprintf("%d %s %s", f.Line, f.Name, f.Similar)
 	})
-	wantLines(t, "unknown functions", got, "1 NVL ", "2 COALESE COALESCE", "2 TIDYY TIDY")
+	wantLines(t, "unknown functions", got, "1 NVL ", "2 COALESE COALESCE", "2 TIDYY TIDY", "3 GENERATE_SERIES ")
 }
 
 func TestErrorsAreStoredAndKnownAgainWhenLinesMove(t *testing.T) {

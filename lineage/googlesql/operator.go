@@ -25,9 +25,9 @@ const (
 	OpShiftRight
 	OpAdd
 	OpSubtract
+	OpConcat
 	OpMultiply
 	OpDivide
-	OpConcat
 
 	// The operators that only an [In] has.
 	OpIn
@@ -63,6 +63,8 @@ const (
 	precBitAnd
 	precShift
 	precAdd
+	// BigQuery's reference gives || the precedence of *, but Google's parser binds it more loosely.
+	precConcat
 	precMultiply
 	precUnary
 	precPrimary
@@ -88,7 +90,7 @@ var operators = [operatorCount]struct {
 	OpBitOr: {"|", precBitOr}, OpBitXor: {"^", precBitXor}, OpBitAnd: {"&", precBitAnd},
 	OpShiftLeft: {"<<", precShift}, OpShiftRight: {">>", precShift},
 	OpAdd: {"+", precAdd}, OpSubtract: {"-", precAdd},
-	OpMultiply: {"*", precMultiply}, OpDivide: {"/", precMultiply}, OpConcat: {"||", precMultiply},
+	OpMultiply: {"*", precMultiply}, OpDivide: {"/", precMultiply}, OpConcat: {"||", precConcat},
 	OpPlus: {"+", precUnary}, OpNegate: {"-", precUnary}, OpBitNot: {"~", precUnary},
 }
 

@@ -6,3 +6,9 @@ var builtinNamespaces = map[string]bool{
 	"aead": false, "hll_count": false, "keys": false, "kll_quantiles": false, "net": false,
 	"ai": true, "ml": true, "obj": true,
 }
+
+// tableFunctions are the built-in ones that have no namespace. Package types lists the other functions.
+var tableFunctions = []string{
+	"appends", "changes", "external_object_transform", "external_query", "gap_fill", "graph_expand", "graph_table",
+	"range_sessionize", "vector_search",
+}

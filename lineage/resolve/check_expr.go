@@ -127,6 +127,7 @@ func (r *resolver) checkCast(e *googlesql.Cast, to types.Type, o *operands) {
 	if e.Format != nil {
 		r.expect(e.Format, o.typ(e.Format), stringType, "CAST", "the format of CAST")
 	}
+	r.expect(e.Zone, o.typ(e.Zone), stringType, "CAST", "the time zone of CAST")
 	literal, isLiteral := e.X.(*googlesql.Literal)
 	switch {
 	case e.Format != nil && !types.CastsWithFormat(from, to):

@@ -1,7 +1,10 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/types"
@@ -134,31 +137,60 @@ func (r *resolver) startsWith(at, key int32) bool {
 	if !isWhole || !isStart || len(start.Ops) >= len(whole.Ops) {
 		return false
 	}
-	n := key - r.visits[key].first
-	return slices.Equal(start.Ops, whole.Ops[:len(start.Ops)]) && n < at-r.visits[at].first &&
-		r.sameRun(r.visits[key].first, r.visits[at].first, n)
+	if !slices.Equal(start.Ops, whole.Ops[:len(start.Ops)]) {
+		return false
+	}
+	end := at - 1
+	for range len(whole.Ops) - len(start.Ops) {
+		end = r.visits[end].first - 1
+	}
+	return sameRun(r.visits[r.visits[key].first:key], r.visits[r.visits[at].first:end+1])
 }
 
 // sameExpr reports whether two expressions in the log may be the same.
 func (r *resolver) sameExpr(a, b int32) bool {
-	if a < 0 || b < 0 {
-		return true
-	}
-	x, y := r.visits[a].first, r.visits[b].first
-	return a-x == b-y && r.sameRun(x, y, a-x+1)
+	return a < 0 || b < 0 || sameRun(r.visits[r.visits[a].first:a+1], r.visits[r.visits[b].first:b+1])
 }
 
-func (r *resolver) sameRun(a, b, n int32) bool {
-	for i := n - 1; i >= 0; i-- {
-		if !sameNode(&r.visits[a+i], &r.visits[b+i]) {
+// sameRun compares two parts of the log, from the outermost expression inwards.
+func sameRun(a, b []visit) bool {
+	for {
+		if a, b = trimFolded(a), trimFolded(b); len(a) == 0 || len(b) == 0 {
+			return len(a) == len(b)
+		}
+		if !sameNode(&a[len(a)-1], &b[len(b)-1]) {
 			return false
 		}
+		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
-	return true
+}
+
+// trimFolded drops from the end of a run what BigQuery may fold away before it compares: a NOT, and a
+// cast of a literal or to a type that the value would get anyway.
+func trimFolded(run []visit) []visit {
+	for ; len(run) > 1; run = run[:len(run)-1] {
+		last, operand := run[len(run)-1], typeOf(run[len(run)-2].value)
+		switch e := last.expr.(type) {
+		case *googlesql.Unary:
+			if e.Op != googlesql.OpNot {
+				return run
+			}
+		case *googlesql.Cast:
+			if operand.Literal == 0 && !types.Coerces(operand, typeOf(last.value)) {
+				return run
+			}
+		default:
+			return run
+		}
+	}
+	return run
 }
 
 // sameNode reports whether two expressions may be the same, if their operands are.
 func sameNode(a, b *visit) bool {
+	if isConcat(a.expr) || isConcat(b.expr) {
+		return isConcat(a.expr) && isConcat(b.expr)
+	}
 	switch x := a.expr.(type) {
 	case *googlesql.Ident, *googlesql.Dot:
 		if namesOf(x) == nil || namesOf(b.expr) == nil {
@@ -167,9 +199,11 @@ func sameNode(a, b *visit) bool {
 		p, q := pathOf(a), pathOf(b)
 		return p.covers(q) && q.covers(p)
 	case *googlesql.Literal:
-		return alikeAs(x, b.expr, func(x, y *googlesql.Literal) bool { return x.Canonical() == y.Canonical() })
+		return alikeAs(x, b.expr, sameLiteral)
 	case *googlesql.Unary:
-		return alikeAs(x, b.expr, func(x, y *googlesql.Unary) bool { return x.Op == y.Op })
+		return alikeAs(x, b.expr, func(x, y *googlesql.Unary) bool {
+			return x.Op == y.Op || x.Op.IsPredicate() && y.Op.IsPredicate() // one may have been under a NOT
+		})
 	case *googlesql.Operation:
 		return alikeAs(x, b.expr, func(x, y *googlesql.Operation) bool { return slices.Equal(x.Ops, y.Ops) })
 	case *googlesql.Interval:
@@ -191,8 +225,31 @@ func alikeAs[T googlesql.Expr](a, b googlesql.Expr, test func(a, b T) bool) bool
 	return isT && alsoT && test(x, y)
 }
 
+func isConcat(e googlesql.Expr) bool {
+	if call, ok := e.(*googlesql.Call); ok {
+		return sameName(call.Name[0].Name, "CONCAT")
+	}
+	operation, ok := e.(*googlesql.Operation)
+	return ok && operation.Ops[0] == googlesql.OpConcat
+}
+
+// sameLiteral takes 1 and 1.0 for the same, as both may be coerced to one type.
+func sameLiteral(a, b *googlesql.Literal) bool {
+	number := func(l *googlesql.Literal) (float64, bool) {
+		n, err := strconv.ParseFloat(strings.Trim(l.Text, `'"`), 64)
+		return n, err == nil
+	}
+	x, isNumber := number(a)
+	y, alsoNumber := number(b)
+	return isNumber && alsoNumber && x == y || a.Canonical() == b.Canonical()
+}
+
 func sameCall(a, b *googlesql.Call) bool {
-	if len(a.Args) != len(b.Args) || !sameName(a.Name[len(a.Name)-1].Name, b.Name[len(b.Name)-1].Name) {
+	name := func(call *googlesql.Call) string {
+		last := strings.ToLower(call.Name[len(call.Name)-1].Name)
+		return cmp.Or(synonyms[last], last)
+	}
+	if len(a.Args) != len(b.Args) || name(a) != name(b) {
 		return false
 	}
 	for i, arg := range a.Args {

@@ -52,8 +52,9 @@ func (r *resolver) checkPartition(at int32) {
 	}
 	_, isColumn := column.expr.(*googlesql.Ident)
 	if !isColumn || takes == nil || isCall && column.expr != call.Args[0].Value {
-		r.errorf(InvalidPartition, key.expr.Extent(), subject, "a table cannot be partitioned by this expression; "+
-			"expected a top-level column, alone or in DATE, DATE_TRUNC, DATETIME_TRUNC, TIMESTAMP_TRUNC or RANGE_BUCKET")
+		r.errorf(InvalidPartition, key.expr.Extent(), subject,
+			"a table cannot be partitioned by this expression; expected a top-level column, alone or in "+
+				"DATE, DATE_TRUNC, DATETIME_TRUNC, TIMESTAMP_TRUNC or RANGE_BUCKET")
 		return
 	}
 	if t := typeOf(column.value); t.Array || t.Kind > types.Null && !slices.Contains(takes, t.Kind) {

@@ -103,7 +103,9 @@ func (r *resolver) checkIn(e *googlesql.In, o *operands) {
 	if e.Query != nil {
 		from[1], elem = e.Query, o.typ(e.Query)
 	} else if r.expectArray(e.Array, elem, "UNNEST") {
-		from[1], elem = e, elem.Elem()
+		if from[1], elem = e, elem.Elem(); elem.Kind == types.String {
+			elem.Literal = 0 // an array of strings is no array of dates
+		}
 	} else {
 		return
 	}

@@ -200,6 +200,16 @@ func (s selection) checkGrouped(having, qualify int32) {
 			g.report(s.Items[max(star, 0)].Span, c.name, "the star")
 		}
 	}
+	for _, item := range s.Items {
+		if item.Star == nil {
+			continue
+		}
+		for _, replacement := range item.Star.Replace {
+			if at := s.o.find(replacement.Value); at >= 0 && !g.values[s.visits[at].value] {
+				g.check(at, "REPLACE")
+			}
+		}
+	}
 	g.check(having, "HAVING")
 	g.check(qualify, "QUALIFY")
 	for _, key := range s.orderBy {
@@ -218,6 +228,7 @@ func (s selection) isStarredAsIs(c column) bool {
 func (s selection) groupBy(g *groupedBy, key googlesql.Expr) {
 	at := int32(-1)
 	if i := s.column(key); i >= 0 {
+		defer settle(s.after.columns.columns[i].value)
 		if at = s.after.items[i]; at < 0 {
 			g.addColumn(s.after.columns.columns[i])
 		}
@@ -260,6 +271,7 @@ func (s selection) groupByAll(g *groupedBy) {
 func (s selection) checkDistinct() {
 	g := s.newGroupedBy(s.from)
 	for i, c := range s.after.columns.columns {
+		settle(c.value)
 		at, t := s.after.items[i], typeOf(c.value)
 		switch {
 		case at >= 0:

@@ -16,11 +16,26 @@ type setArm struct {
 
 var setOperators = [...]string{googlesql.Union: "UNION", googlesql.Intersect: "INTERSECT", googlesql.Except: "EXCEPT"}
 
+// checkSteps checks the operators of a set operation.
+func (r *resolver) checkSteps(steps []googlesql.SetStep) {
+	for _, step := range steps {
+		at, name := googlesql.Span{Start: step.Start, End: step.Start}, setOperators[step.Op]
+		switch {
+		case step.Op != googlesql.Union && !step.Distinct:
+			r.errorf(InvalidClause, at, name, "BigQuery has no %s ALL; expected %[1]s DISTINCT", name)
+		case step.Op != steps[0].Op || step.Distinct != steps[0].Distinct:
+			r.errorf(InvalidClause, at, name,
+				"different set operators follow each other; put one of them in parentheses")
+		}
+	}
+}
+
 // checkArms checks the sides of a set operation by position, and gives the new row of its result their supertypes.
 func (r *resolver) checkArms(step googlesql.SetStep, result *value, isValue bool, arms []setArm) {
 	if len(arms) < 2 {
 		return
 	}
+	defer settle(result)
 	if isValue || result.record == nil {
 		r.checkArmColumn(step, "", result, arms, func(row *value) *value { return row })
 		return

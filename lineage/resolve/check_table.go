@@ -145,6 +145,13 @@ func (r *resolver) checkUnpivot(op *googlesql.Unpivot, first int) types.Kind {
 			return label
 		}
 	}
+	columns := make([]googlesql.Ident, len(op.In))
+	for i, set := range op.In {
+		if name, ok := set.Columns[0].(*googlesql.Ident); ok && len(set.Columns) == 1 {
+			columns[i] = *name
+		}
+	}
+	r.checkDistinctNames(len(columns), func(i int) googlesql.Ident { return columns[i] }, "column of UNPIVOT")
 	// Unlike elsewhere, a supertype is not enough.
 	for i := range op.Values {
 		want := o.typ(op.In[0].Columns[i])

@@ -151,7 +151,7 @@ func (r *resolver) assignments(t target, alias string, list []googlesql.Assignme
 		}
 		if v := r.expr(a.Value, s); len(path) > 0 && v != nil {
 			if _, isName := a.Target.(*googlesql.Ident); !isName && strings.Contains(googlesql.Format(a.Target), "[") {
-				v = r.copyAs(r.operation(spelling(a.Target), 0), v) // the path leaves out which element it is
+				v = r.assume(r.copyAs(r.operation(spelling(a.Target), 0), v)) // the path leaves out which element it is
 			}
 			patch.add(r.assignment(t.row, path, r.noteValue(ColumnSite, path[len(path)-1].Name, a.Value, v)))
 		}

@@ -44,9 +44,11 @@ func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []google
 		from.steer(r.grouping(r.distinctWord(q), r.keysOf(output.columns)))
 	}
 	from.steer(order)
+	errors := len(r.out.Errors)
 	for _, named := range q.Windows {
-		r.window(named.Window, after) // BigQuery refuses a fault in it even if it is not used
+		r.window(named.Window, after) // BigQuery refuses an unknown name in it even if it is not used
 	}
+	r.out.Errors = r.out.Errors[:errors] // where it is used, its names may not be the aliases
 
 	rel := relation{row: r.recordValue(output), rows: r.gather(rows, from.rows...)}
 	if q.As == googlesql.AsValue {

@@ -29,6 +29,7 @@ func (r *resolver) setOperation(left relation, steps []googlesql.SetStep, outer 
 		}
 	}
 	row := r.blendArms(arms...)
+	r.checkSteps(steps)
 	r.checkArms(steps[len(steps)-1], row, left.isValue, sides)
 	if last := steps[len(steps)-1]; last.Op == googlesql.Union && last.Distinct {
 		steering = append(steering, r.grouping(operatorWords(last), r.keysOfRow(row)))

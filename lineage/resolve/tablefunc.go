@@ -38,6 +38,9 @@ func (r *resolver) tableCall(call *googlesql.Call, input *relation, s *scope) re
 		return r.callTableFunction(routine, call, args)
 	}
 
+	if routine == nil && !slices.Contains(tableFunctions, name) {
+		r.noteUnknownFunction(call, name)
+	}
 	c := &builtinCall{resolver: r, call: call, args: args}
 	var steering []*value
 	for _, arg := range args {

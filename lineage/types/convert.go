@@ -111,25 +111,25 @@ func Supertype(list []Type) (t Type, conflict int) {
 			continue
 		}
 		t.Array, hasScalar = t.Array || item.Array, hasScalar || !item.Array
-		present |= 1 << item.Kind
+		present |= 1 << item.Kind & allKinds
 		if possible &= item.targets(); possible == 0 || t.Array && hasScalar {
 			return Type{}, i
 		}
+		if present != 0 && present&possible == 0 && conflict == 0 {
+			conflict = i // unless a later one has a kind that they all coerce to
+		}
 	}
-	switch present &= allKinds; {
+	switch {
 	case present == 0 && !hasUnknown:
 		t.Kind = Null
 	case present == 0 || hasUnknown && (possible&^(1<<Range)).len() > 1:
 	case present&possible != 0:
 		t.Kind = (present & possible).first()
-	default:
-		t.Kind = possible.first()
+	case !hasUnknown:
+		return Type{}, conflict
 	}
 	if t.Kind == Struct {
 		return superStruct(list, t)
-	}
-	if t.Kind == Range && (present&^(1<<Range)).len() > 1 {
-		return Type{}, len(list) - 1
 	}
 	return t, -1
 }

@@ -35,6 +35,10 @@ SELECT n FROM d.t WHERE day = '2027-02-30' OR 'today' < moment OR day = s
 --                                            ^ INVALID_LITERAL: an operand of < is a string that is not a valid TIMESTAMP
 --                                                                      ^ TYPE_MISMATCH: = cannot take day (DATE) and s (STRING); expected DATE on its right
 
+SELECT n FROM d.t WHERE day > '2027-01-02 03:04:05' OR day IN UNNEST(['2027-01-02'])
+--                            ^ INVALID_LITERAL: an operand of > is a string that is not a valid DATE
+--                                                     ^ TYPE_MISMATCH: IN cannot take day (DATE) and STRING; expected DATE on its right
+
 SELECT DATE '2027-13-01' AS a, NUMERIC 'one' AS b, JSON '{a}' AS c, 9223372036854775808999 AS d
 --     ^ INVALID_LITERAL: the text of a DATE literal is not valid
 --                             ^ INVALID_LITERAL: the text of a NUMERIC literal is not valid
@@ -93,7 +97,7 @@ SELECT nmae AS a, r.twon AS b FROM d.t, d.u
 
 -- All of these are allowed.
 SELECT
-  m * 1.5 AS a, day - 7 AS b, moment - moment AS c, n || s AS d, tags || ['x'] AS e, -1.5 * m AS f,
+  m * 1.5 AS a, day - 7 AS b, moment - moment AS c, s || n * 2 AS d, tags || ['x'] AS e, -1.5 * m AS f,
   IF(ok, day, '2027-1-2') AS g, IF(ok, NULL, tags) AS h, IF(ok, [], pairs) AS i, IF(ok, r, (1.5, NULL)) AS j,
   IF(ok, ERROR('no'), s) AS k, doc.a[0]['b'] AS l, r[0] AS m, day + INTERVAL '1' DAY AS o, CAST('x' AS INT64) AS p
 FROM d.t

@@ -26,6 +26,9 @@ SELECT k, SUM(n) OVER () AS a, GROUPING(s) AS b FROM d.t GROUP BY k HAVING f > 0
 --                                                                         ^ UNGROUPED_COLUMN: HAVING uses f, which is neither grouped nor aggregated
 --                                                                                        ^ UNGROUPED_COLUMN: ORDER BY uses day, which is neither grouped nor aggregated
 
+SELECT * EXCEPT (amount) REPLACE (UPPER(name) AS name) FROM d.u GROUP BY k
+--                                      ^ UNGROUPED_COLUMN: REPLACE uses name, which is neither grouped nor aggregated
+
 SELECT k + SUM(n) AS a FROM d.t GROUP BY ALL
 --     ^ UNGROUPED_COLUMN: the select list uses k, which is neither grouped nor aggregated
 
@@ -69,6 +72,9 @@ SELECT t.k + 1 AS a, UPPER(s) || 'x' AS b, r.town, n + k + 1 AS c, SUM(SUM(f)) O
 FROM d.t AS t GROUP BY k, upper(t.S), r, n + k HAVING MAX(f) > a ORDER BY COUNT(*), b
 
 SELECT key, (SELECT key || 'x') AS a, tags, COUNT(*) AS c FROM d.t, UNNEST(pairs) AS p GROUP BY p.key, 3
+
+SELECT CAST(k AS INT64) + 1.0 AS a, s || 'x' AS b, NOT (day IS NULL) AS c, POWER(n, 2) AS d, moment > '2027-01-02' AS e
+FROM d.t GROUP BY k + 1, CONCAT(s, "x"), day IS NOT NULL, POW(n, 2), moment > TIMESTAMP '2027-01-02'
 
 SELECT *, SUM(amount) AS total, k + MAX(amount) AS a FROM d.u GROUP BY ALL
 

@@ -15,6 +15,13 @@ SELECT n, s FROM d.t UNION ALL SELECT f, s FROM d.t UNION ALL SELECT n, day FROM
 SELECT r FROM d.t UNION ALL SELECT STRUCT(k) FROM d.t
 --                                 ^ TYPE_MISMATCH: in query 2 of the UNION, the column r is STRUCT<k INT64>; expected STRUCT<id INT64, town STRING>
 
+SELECT k FROM d.t UNION ALL SELECT k FROM d.u UNION DISTINCT SELECT 1 EXCEPT ALL SELECT 2
+--                                            ^ INVALID_CLAUSE: different set operators follow each other; put one of them in parentheses
+--                                                                    ^ INVALID_CLAUSE: BigQuery has no EXCEPT ALL; expected EXCEPT DISTINCT
+
+SELECT NULL AS s FROM d.t GROUP BY 1 UNION ALL SELECT s FROM d.t
+--                                                    ^ TYPE_MISMATCH: in query 2 of the UNION, the column s is s (STRING); expected INT64
+
 SELECT tags FROM d.t UNION DISTINCT SELECT tags FROM d.t
 --                                         ^ UNSUPPORTED_TYPE: UNION DISTINCT cannot compare the column tags, which is ARRAY<STRING>
 
@@ -106,7 +113,11 @@ UNION ALL SELECT m, day, tags, NULL FROM d.t
 
 SELECT n FROM d.t AS t JOIN t.pairs LEFT JOIN UNNEST(tags) AS tag
 
-INSERT d.t (f, m, day, tags, r) SELECT n, 1.5, '2027-01-02', [], (1, NULL) FROM d.t
+INSERT d.t (f, m, day, tags, r) SELECT n, 1, '2027-01-02', [], (1, NULL) FROM d.t
+
+(SELECT k FROM d.t UNION ALL SELECT k FROM d.u) EXCEPT DISTINCT SELECT 1
+
+SELECT CAST(n AS STRING) AS n, RANK() OVER win AS place FROM d.t WINDOW win AS (ORDER BY n + 1)
 
 EXECUTE IMMEDIATE FORMAT('CREATE TEMP TABLE %s AS SELECT 1 AS n', SESSION_USER());
 SELECT n FROM made_as_text

@@ -1,5 +1,5 @@
 SELECT a + b - c * d / e || f, g * h / i, -j.k, a | b << 1 + 2
---> [Select{[(a + b - (c * d / e || f)) (g * h / i) (- Dot{X:j Name:k}) (a | (b << (1 + 2)))]}]
+--> [Select{[(a + b - ((c * d / e) || f)) (g * h / i) (- Dot{X:j Name:k}) (a | (b << (1 + 2)))]}]
 
 SELECT NOT a = b AND c BETWEEN 1 AND 2 OR d IS NOT NULL, e IS DISTINCT FROM f
 --> [Select{[(((NOT (a = b)) AND Between{X:c Low:1 High:2}) OR (IS NOT NULL d)) (e IS DISTINCT FROM f)]}]
