@@ -40,6 +40,16 @@ func TestFlowsThatNeedSeveralActions(t *testing.T) {
 		"an operation renames a model's column": {[]string{
 			"table out: SELECT kilos FROM d.hives", "operations tidy out: ALTER TABLE d.out RENAME COLUMN kilos TO honey",
 		}, "honey <- hives:kilos"},
+		"or drops one": {[]string{
+			"table out: SELECT a, b FROM d.t", "operations tidy out: ALTER TABLE d.out DROP COLUMN b",
+		}, "a <- t:a"},
+		"a rename that an earlier run has made too": {[]string{
+			"schema log: old, fresh", "operations tidy: ALTER TABLE d.log RENAME COLUMN old TO fresh",
+			"table out tidy: SELECT fresh FROM d.log",
+		}, "fresh <- log:fresh"},
+		"of a star's stored columns, those that a reader names are evidence": {[]string{
+			"schema out: email, stale, home.town", "view out: SELECT * FROM d.raw", "view a out: SELECT email, home.town FROM d.out",
+		}, "email <- raw:email, home.town <- raw:home.town"},
 		"a function made from formatted text": {[]string{
 			"operations z: DECLARE n DEFAULT 'f'; EXECUTE IMMEDIATE FORMAT('CREATE FUNCTION d.%s(a INT64, b INT64) AS (b)', n)",
 			"table out: SELECT d.f(x, y) AS v FROM d.t",

@@ -176,3 +176,25 @@ func TestTheResultDependsOnNeitherOrderNorParallelism(t *testing.T) {
 		}
 	}
 }
+
+// Without schemas a record may stand for its leaves, and a JSON column may seem to have fields.
+func TestNoFlowOfACaseContradictsItsSchemas(t *testing.T) {
+	overlap := func(a, b lineage.Column) bool {
+		x, y := show(a)+".", show(b)+"."
+		return strings.HasPrefix(x, y) || strings.HasPrefix(y, x)
+	}
+	for _, c := range loadCases(t) {
+		// A declared name is presumed to win over a column that is not known, and in these cases it does not.
+		shadows := strings.Contains(c.name, "column wins over") || strings.Contains(c.name, " hide")
+		if len(c.gaps) > 0 || shadows {
+			continue
+		}
+		known := c.analyze(c.sql).ColumnFlows
+		for _, f := range lineage.Analyze(graphOf(operation("the_case", c.sql)), nil).ColumnFlows {
+			agrees := func(k lineage.ColumnFlow) bool { return overlap(f.From, k.From) && overlap(f.To, k.To) }
+			if !slices.ContainsFunc(known, agrees) {
+				t.Errorf("%s: only without schemas, %s <- %s", c.name, f.To, f.From)
+			}
+		}
+	}
+}

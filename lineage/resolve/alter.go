@@ -30,6 +30,9 @@ func (r *resolver) changeNames(stmt *googlesql.AlterTable) {
 	columns := r.except(target.row.record, among(stmt.Drop))
 	for i, old := range stmt.Old {
 		if _, how := r.member(columns, old.Name); how != absent {
+			if !sameName(old.Name, stmt.New[i].Name) { // an earlier run may have left the new name too
+				columns = r.except(columns, among(stmt.New[i:i+1]))
+			}
 			columns = r.renamed(columns, stmt.Old[i:i+1], stmt.New[i:i+1])
 		}
 	}

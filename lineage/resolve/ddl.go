@@ -146,11 +146,13 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 	}
 	switch {
 	case keep && len(t.Fields) > 0:
-		table.Fields, table.MayHave, table.placed, table.stars = unite(t.Fields, table.Fields), t.MayHave, t.placed, t.stars
+		table.Fields, table.MayHave = unite(t.Fields, table.Fields), t.MayHave
+		table.placed, table.stars, table.hidden = t.placed, t.stars, t.hidden
 	case table.MayHave != nil:
 		// BigQuery knows what a star over an unknown table hides.
 		hidden := slices.DeleteFunc(slices.Clone(t.Fields), func(f schema.Field) bool { return !table.MayHave(f.Name) })
-		table.Fields = unite(table.Fields, hidden)
+		all := unite(table.Fields, hidden)
+		table.Fields, table.hidden = all, all[len(table.Fields):]
 	}
 	r.redefine(t, table)
 }

@@ -47,7 +47,7 @@ func (t *Table) Behind(path string) (source Column, ok bool) {
 	name, inner, isNested := strings.Cut(path, ".")
 	for {
 		i := slices.IndexFunc(fields, func(f schema.Field) bool { return sameName(f.Name, name) })
-		if i < 0 {
+		if i < 0 || record == "" && t.hiddenField(name) != nil {
 			break
 		}
 		if !isNested {
@@ -65,6 +65,25 @@ func (t *Table) Behind(path string) (source Column, ok bool) {
 		}
 	}
 	return source, ok
+}
+
+func (t *Table) hiddenField(name string) *schema.Field {
+	if i := slices.IndexFunc(t.hidden, func(f schema.Field) bool { return sameName(f.Name, name) }); i >= 0 {
+		return &t.hidden[i]
+	}
+	return nil
+}
+
+// attestHidden notes the named columns that come from behind a star. BigQuery's
+// own list of them is no evidence, as it may be that of an earlier release.
+func (r *resolver) attestHidden() {
+	for _, c := range r.out.Named {
+		if t := r.stored[c.Table]; t != nil && len(t.hidden) > 0 {
+			if name, _, _ := strings.Cut(c.Column, "."); t.hiddenField(name) != nil {
+				r.out.Attested = append(r.out.Attested, Column{c.Table, name})
+			}
+		}
+	}
 }
 
 // starsOf returns the stars among the columns of a new table.
@@ -149,7 +168,10 @@ func (r *resolver) inferFlows(w *Write, prefix string, star column, beside *reco
 			continue
 		}
 		if v, how := r.member(beside, name); how == certain {
-			r.leafFlows(w, prefix+name, v)
+			if stored := r.stored[w.Table].hiddenField(name); stored != nil && prefix == "" {
+				v = r.refined(v, stored)
+			}
+			r.columnFlows(w, prefix, &record{columns: []column{{name: name, value: v}}})
 			w.Inferred = append(w.Inferred, prefix+name)
 		}
 	}

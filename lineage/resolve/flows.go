@@ -39,6 +39,7 @@ func (r *resolver) finish() {
 		r.addDigests()
 	}
 	r.addNamed()
+	r.attestHidden()
 }
 
 // way is what a path through the graph has done to a value, one bit for each thing.

@@ -26,7 +26,7 @@ type alteration struct {
 
 func (r *resolver) noteRename(table, old, name string) {
 	r.alterations = append(r.alterations, alteration{Rename{table, old, name}, r.branchStart, len(r.writes)})
-	if r.branchDepth == 0 && name != "" {
+	if r.branchDepth == 0 {
 		r.out.Renames = append(r.out.Renames, Rename{table, old, name})
 	}
 }

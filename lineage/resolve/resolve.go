@@ -46,6 +46,8 @@ type Table struct {
 	// placed is how many of an open table's Fields are known to come first, and stars is where the others come from.
 	placed int
 	stars  []star
+	// hidden are those of Fields that only BigQuery shows the stars to hold.
+	hidden []schema.Field
 	// isChanged marks a definition that the script in hand has made.
 	isChanged bool
 }
@@ -87,7 +89,7 @@ type Outcome struct {
 	Tables []*Table
 	// Routines are the stored routines that it creates, by name.
 	Routines map[string]*Routine
-	// Renames are the columns that it renames on every path.
+	// Renames are the columns that it renames or drops on every path.
 	Renames []Rename
 	// Named are the stored columns that the script names or returns, sorted.
 	// MayNameMore says that a name was not resolved.

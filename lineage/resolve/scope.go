@@ -195,6 +195,9 @@ func (r *resolver) lookup(name, field googlesql.Ident, from *scope) *value {
 	}
 	// That a name was declared is better evidence than that an open table might have it.
 	if v := r.variable(name.Name); v != nil {
+		if so.how != absent {
+			r.doubt(name.Name)
+		}
 		return r.field(r.current(v), field)
 	}
 	r.notePresumed(name, so.how, so.besideKnown || so.hasRival)

@@ -125,11 +125,11 @@ FROM AI.FORECAST((SELECT stock, ts, price FROM p.d.ticks), data_col => 'price', 
 -- steer none
 
 -- case ML.FEATURES_AT_TIME returns its input
--- table east: a INT64, b INT64
+-- table east: entity_id STRING, feature_timestamp TIMESTAMP, a INT64
 CREATE TABLE p.d.out AS SELECT * FROM ML.FEATURES_AT_TIME(TABLE p.d.east, num_rows => 1)
+-- copy out:entity_id <- east:entity_id
 -- copy out:a <- east:a
--- copy out:b <- east:b
--- steer none
+-- steer east:entity_id, east:feature_timestamp
 
 -- case ML.PREDICT over no schema
 CREATE TABLE p.d.out AS SELECT sku, predicted_z FROM ML.PREDICT(MODEL p.d.m, TABLE p.d.mystery)

@@ -144,3 +144,9 @@ CREATE TABLE p.d.out AS SELECT pos.lat, pos.lon FROM work
 CREATE TABLE p.d.out AS
 SELECT (SELECT MAX(table_name) FROM p.d.INFORMATION_SCHEMA.TABLES WHERE LENGTH(ddl) > rate) AS last FROM p.d.watched
 -- decides out:last <- watched:rate
+
+-- case A column that is known to exist comes before a variable
+DECLARE depth DEFAULT 3;
+CREATE TABLE p.d.out AS SELECT depth FROM p.d.ports;
+SELECT q.depth FROM p.d.ports AS q
+-- copy out:depth <- ports:depth
