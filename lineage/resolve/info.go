@@ -119,14 +119,9 @@ func (info *Info) Column(c Column) (found []*Derivation) {
 	}
 	r.budget = new(budget)
 	exceeded := r.withinBudget(func() {
-		for i := range r.writes {
-			if w := &r.writes[i]; w.Table == c.Table {
-				for _, path := range r.namesAt(i, c) {
-					for _, v := range r.valuesAt(w.row, path) {
-						found = append(found, info.derive(w, path, v))
-					}
-				}
-			}
+		if found = info.deriveAll(c, r.namesAt); found == nil && len(r.alterations) > 0 {
+			// Another table may have read the column before it was dropped.
+			found = info.deriveAll(c, func(int, Column) []string { return []string{c.Column} })
 		}
 	})
 	if exceeded != nil {
@@ -136,23 +131,56 @@ func (info *Info) Column(c Column) (found []*Derivation) {
 	return found
 }
 
-// namesAt returns the name of a column, and those that it had from a write on until the script renamed it.
-func (r *resolver) namesAt(write int, c Column) []string {
-	names := []string{c.Column}
-	for _, a := range slices.Backward(r.alterations) {
-		r.spend(len(names))
-		back := Rename{Table: a.Table, Old: a.New, New: a.Old}
-		for i, name := range names {
-			switch old, isRenamed := back.Apply(c.Table, name); {
-			case !isRenamed || a.to <= write:
-			case write < a.from: // the rename may not have run
-				names = append(names, old)
-			default:
-				names[i] = old
+func (info *Info) deriveAll(c Column, namesAt func(write int, c Column) []string) (found []*Derivation) {
+	for i, w := range info.r.writes {
+		if w.Table != c.Table {
+			continue
+		}
+		for _, path := range namesAt(i, c) {
+			for _, v := range info.r.valuesAt(w.row, path) {
+				found = append(found, info.derive(i, path, v))
 			}
 		}
 	}
+	return found
+}
+
+// namesAt returns the names that a column had at a write, before the script renamed it. It has none if the
+// write was to another column of its name, which the script has since dropped or renamed.
+func (r *resolver) namesAt(write int, c Column) []string {
+	names := []string{c.Column}
+	for _, a := range slices.Backward(r.alterations) {
+		if a.to <= write {
+			break
+		}
+		r.spend(len(names))
+		var before []string
+		for _, name := range names {
+			old, isNew := Rename{a.Table, a.New, a.Old}.Apply(c.Table, name)
+			_, isOld := a.Apply(c.Table, name)
+			if isNew {
+				before = append(before, old)
+			}
+			if mayNotRun := write < a.from; mayNotRun || !isNew && !isOld {
+				before = append(before, name)
+			}
+		}
+		names = before
+	}
 	return names
+}
+
+// nameAfter returns a column that a write reads as the script leaves it, or as it is when it is dropped.
+func (r *resolver) nameAfter(write int, c Column) (_ Column, isDropped bool) {
+	for _, a := range r.alterations {
+		if name, isOld := a.Apply(c.Table, c.Column); isOld && a.from <= write && write < a.to {
+			if a.New == "" {
+				return c, true
+			}
+			c.Column = name
+		}
+	}
+	return c, false
 }
 
 // valuesAt returns the values that v has at a dotted path. A MERGE has one for each clause that sets it.
@@ -183,20 +211,21 @@ func (r *resolver) valuesAt(v *value, path string) (values []*value) {
 	return nil
 }
 
-func (info *Info) derive(w *write, path string, v *value) *Derivation {
+func (info *Info) derive(write int, path string, v *value) *Derivation {
+	w := &info.r.writes[write]
 	var flows Write
 	info.r.leafFlows(&flows, path, v)
 	d := &Derivation{Rows: info.conditions(w.rows), Keys: flows.RowFlows, Unresolved: len(flows.Unresolved) > 0}
-	for pending := info.link(&d.Definition, v); len(pending) > 0; {
+	for pending := info.link(&d.Definition, write, v); len(pending) > 0; {
 		wrapper := pending[len(pending)-1]
-		pending = append(pending[:len(pending)-1], info.link(info.definitions[wrapper], wrapper.inputs...)...)
+		pending = append(pending[:len(pending)-1], info.link(info.definitions[wrapper], write, wrapper.inputs...)...)
 	}
 	d.Star = func(source Column) *Site { return info.r.starOf(w.Pos, source) }
 	return d
 }
 
 // link fills in what a definition is made from, and returns the wrappers of the inputs that are new.
-func (info *Info) link(d *Definition, roots ...*value) (pending []*value) {
+func (info *Info) link(d *Definition, write int, roots ...*value) (pending []*value) {
 	var deciders []*value
 	info.visit(roots, func(v *value) bool {
 		switch site := info.r.recorder.siteOf(v); {
@@ -210,11 +239,28 @@ func (info *Info) link(d *Definition, roots ...*value) (pending []*value) {
 		case v.role >= rows:
 			deciders = append(deciders, v)
 		case v.role == stored && v.source.Column != "":
-			d.Sources = append(d.Sources, v.source)
+			pending = append(pending, info.linkSource(d, write, v.source)...)
 		}
 		return v.role < rows
 	})
-	d.Conditions = info.conditions(deciders...)
+	d.Conditions = append(d.Conditions, info.conditions(deciders...)...)
+	return pending
+}
+
+// linkSource is link for a stored column. One that the script fills, copies within its table
+// and then drops stands for what filled it.
+func (info *Info) linkSource(d *Definition, write int, source Column) (pending []*value) {
+	r, isFilled := info.r, false
+	source, isDropped := r.nameAfter(write, source)
+	for i := 0; isDropped && source.Table == r.writes[write].Table && i < write; i++ {
+		if w := &r.writes[i]; w.Table == source.Table {
+			values := r.valuesAt(w.row, source.Column)
+			pending, isFilled = append(pending, info.link(d, i, values...)...), isFilled || values != nil
+		}
+	}
+	if !isFilled {
+		d.Sources = append(d.Sources, source)
+	}
 	return pending
 }
 
