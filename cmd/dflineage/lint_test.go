@@ -55,7 +55,8 @@ func TestLintText(t *testing.T) {
       |        ^
       = path: p.d.base:email -> p.d.leak:email
       = fix: columns: { email: { bigqueryPolicyTags: ["pii"] } }
-definitions/base.sqlx:1:31: warning: no reader of base uses idle, spare [UNUSED_COLUMN]
+definitions/base.sqlx:1:31: warning: no reader of p.d.base uses these 2 columns [UNUSED_COLUMN]
+      = idle, spare
 `, "1 error and 3 warnings in 2 actions\n", "     2  UNUSED_COLUMN\n")
 
 	contains(t, lintFails(t, process{stdin: faultyGraph}, "-"),

@@ -37,20 +37,24 @@ func (r *lintReport) print(w io.Writer) {
 
 // foldUnusedColumns leaves one finding for the unused columns of each table, as there can be hundreds.
 func foldUnusedColumns(findings []lint.Finding) []lint.Finding {
-	const lineWidth = 100
+	const columnsPerLine = 5
+	columns := map[string][]string{}
 	var folded []lint.Finding
-	firsts := map[string]int{}
 	for _, f := range findings {
-		i, again := firsts[f.Table]
-		switch {
-		case f.Rule != lint.UnusedColumn:
+		if f.Rule != lint.UnusedColumn || columns[f.Table] == nil {
 			folded = append(folded, f)
-		case !again:
-			firsts[f.Table], folded = len(folded), append(folded, f)
-		case len(folded[i].Message)-strings.LastIndex(folded[i].Message, "\n")+len(f.Column) > lineWidth:
-			folded[i].Message += ",\n" + f.Column
-		default:
-			folded[i].Message += ", " + f.Column
+		}
+		if f.Rule == lint.UnusedColumn {
+			columns[f.Table] = append(columns[f.Table], f.Column)
+		}
+	}
+	for i := range folded {
+		f := &folded[i]
+		if unused := columns[f.Table]; f.Rule == lint.UnusedColumn && len(unused) > 1 {
+			f.Message = fmt.Sprintf("no reader of %s uses these %d columns", f.Table, len(unused))
+			for line := range slices.Chunk(unused, columnsPerLine) {
+				f.Message += "\n" + strings.Join(line, ", ")
+			}
 		}
 	}
 	return folded
