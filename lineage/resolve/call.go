@@ -138,6 +138,7 @@ func (r *resolver) window(w *googlesql.Window, s *scope) *value {
 		return nil
 	}
 	if w.Base.Name != "" {
+		s = s.ofWindow(w)
 		w = mergedWindow(*w, s.namedWindows())
 	}
 	r.describeWindow(w, s)

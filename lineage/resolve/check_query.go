@@ -31,6 +31,9 @@ func (r *resolver) checkQuery(q *googlesql.Query) {
 func (r *resolver) checkSorted(keys []googlesql.OrderKey, first int) {
 	o := r.operandsSince(first)
 	r.checkOrder(keys, o)
+	for _, key := range keys {
+		r.checkNotLiteral(key.Value, "ORDER BY")
+	}
 	for _, at := range o.at {
 		for part := range r.parts(at) {
 			r.refuseCall(part, aggregateCall, "this ORDER BY")

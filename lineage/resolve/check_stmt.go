@@ -27,6 +27,10 @@ func (r *resolver) checkStmt(stmt googlesql.Stmt, o *operands) {
 		for _, clause := range stmt.When {
 			r.checkCondition(o.find(clause.Condition), "WHEN")
 			r.checkSet(clause.Set, o)
+			if clause.Insert != (clause.Match == googlesql.NotMatchedByTarget) {
+				r.errorf(InvalidClause, googlesql.Span{Start: clause.Start, End: clause.Start}, "MERGE",
+					"INSERT goes with WHEN NOT MATCHED [BY TARGET], and UPDATE and DELETE with the other clauses")
+			}
 			r.checkDistinctNames(len(clause.Columns), func(i int) googlesql.Ident {
 				return clause.Columns[i]
 			}, "column of the INSERT")

@@ -33,6 +33,8 @@ type scope struct {
 	// rows is what decides the rows so far.
 	rows    []*value
 	windows []googlesql.NamedWindow
+	// listed are the named windows that the select list uses.
+	listed []string
 	// aliases marks a select list, as GROUP BY and the later clauses see it.
 	aliases bool
 	// items holds the position in the log of each of its columns, or -1 for one that a star gave.
@@ -126,6 +128,20 @@ func (s *scope) replaceColumns(columns *record, changed func(string) bool) {
 	s.ranges = slices.DeleteFunc(slices.Clone(s.ranges), func(v rangeVariable) bool {
 		return v.quoted == "" && changed(v.name)
 	})
+}
+
+// ofWindow returns the scope of a use of a named window. BigQuery resolves such a window once, so
+// one that the select list uses does not see the list's aliases in QUALIFY either.
+func (s *scope) ofWindow(w *googlesql.Window) *scope {
+	isBase := func(name string) bool { return sameName(name, w.Base.Name) }
+	switch {
+	case s == nil:
+	case !s.aliases && !slices.ContainsFunc(s.listed, isBase):
+		s.listed = append(s.listed, w.Base.Name)
+	case s.aliases && len(w.PartitionBy)+len(w.OrderBy) == 0 && slices.ContainsFunc(s.outer.listed, isBase):
+		return s.outer
+	}
+	return s
 }
 
 // bind returns a scope with one more name in it.

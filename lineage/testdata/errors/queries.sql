@@ -88,6 +88,9 @@ MERGE d.u AS u USING d.t AS t ON t.n WHEN MATCHED AND s THEN UPDATE SET name = n
 WHEN NOT MATCHED THEN INSERT (k) VALUES (s)
 --                                       ^ TYPE_MISMATCH: the value for k is s (STRING); expected INT64
 
+MERGE d.u USING d.t ON FALSE WHEN MATCHED THEN INSERT (k) VALUES (n)
+--                           ^ INVALID_CLAUSE: INSERT goes with WHEN NOT MATCHED [BY TARGET], and UPDATE and DELETE with the other clauses
+
 DECLARE since DATE DEFAULT 1;
 --                         ^ TYPE_MISMATCH: the value for since is INT64; expected DATE
 SET since = CURRENT_TIMESTAMP();
@@ -117,7 +120,8 @@ INSERT d.t (f, m, day, tags, r) SELECT n, 1, '2027-01-02', [], (1, NULL) FROM d.
 
 (SELECT k FROM d.t UNION ALL SELECT k FROM d.u) EXCEPT DISTINCT SELECT 1
 
-SELECT CAST(n AS STRING) AS n, RANK() OVER win AS place FROM d.t WINDOW win AS (ORDER BY n + 1)
+SELECT CAST(n AS STRING) AS n, RANK() OVER win AS place FROM d.t
+QUALIFY RANK() OVER win = 1 WINDOW win AS (ORDER BY n + 1)
 
 EXECUTE IMMEDIATE FORMAT('CREATE TEMP TABLE %s AS SELECT 1 AS n', SESSION_USER());
 SELECT n FROM made_as_text
