@@ -41,18 +41,22 @@ func (p *publication) syncSystems(ctx context.Context) (bool, error) {
 // environment has or once had, and those that the deployment created.
 func (p *publication) knownSystems() []string { return p.cache.Index(api.SystemKind).UUIDs() }
 
-// syncEntities creates and changes entities. The sweep withdraws them.
-func (p *publication) syncEntities(ctx context.Context) error {
-	s := newSyncer(p, p.client.Entities, p.desired.Entities(p.catalog), nil).within(api.BySystem, p.knownSystems()...)
-	collisions := p.cache.Collisions()
+// entitySyncer returns a syncer that also notes which tables collide with the entities that it reads.
+func (p *publication) entitySyncer(set *plan.Set[api.Entity]) *syncer[api.Entity] {
+	s := newSyncer(p, p.client.Entities, set, nil).within(api.BySystem, p.knownSystems()...)
+	p.catalog.Collisions = p.cache.Collisions()
 	s.onRead = func(e *api.Entity) {
 		for _, name := range p.desired.CollidingTables(p.catalog, e) {
-			collisions[name] = true
+			p.catalog.Collisions[name] = true
 		}
 	}
-	err := s.sync(ctx)
+	return s
+}
 
-	p.entities, p.catalog.Collisions = s, collisions
+// syncEntities creates and changes entities. The sweep withdraws them.
+func (p *publication) syncEntities(ctx context.Context) error {
+	s := p.entitySyncer(p.desired.Entities(p.catalog))
+	err := s.sync(ctx)
 	p.catalog.Entities, p.catalog.Fields = map[string]string{}, map[string]map[string]string{}
 	for _, t := range p.desired.Tables() {
 		uuid := s.index.Get(s.set.Key(p.catalog.Entity(t))).UUID

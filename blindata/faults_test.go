@@ -285,6 +285,7 @@ func TestWriteThatDoesNotReadBackStopsItsKind(t *testing.T) {
 
 func TestOneBadRowCostsOnlyItself(t *testing.T) {
 	scenario(t, func(t *testing.T, w *world) {
+		w.tinyPlans = false // a kind stops if its whole first plan is rejected
 		live := release(users, customers, view("mart.bad", "SELECT town FROM `p.raw.users`"))
 		fail := func(kind bt.Kind, status int) {
 			w.onRequest(func(c bt.Call) bt.Fault {
@@ -332,6 +333,7 @@ func TestAccessFaults(t *testing.T) {
 
 func TestOutageEndsTheRunAndDeletesNothing(t *testing.T) {
 	scenario(t, func(t *testing.T, w *world) {
+		w.tinyPlans = false // which would send one request at a time
 		w.publish("prod", release(users, customers))
 		before := w.Dump()
 		for name, down := range map[string]func(bt.Call) bool{

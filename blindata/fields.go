@@ -15,9 +15,19 @@ import (
 	"github.com/dflineage/dflineage/internal/sink"
 )
 
-// A large project has over a million fields, so the cache has one digest for each table, and memory
-// holds the fields of tablesPerRead tables, the plan for tablesPerPlan, and the uuids for twice the first.
-const tablesPerRead, tablesPerPlan = 5000, 250
+// A large project has over a million fields, so the cache has one digest for each table, and tables go in batches.
+const (
+	// fewDueTables are read at once, which one list of their System can do. More are read tablesPerRead at a time.
+	fewDueTables, tablesPerRead = 6000, 1000
+	tablesPerPlan               = 100
+)
+
+func batchSize(tables int) int {
+	if tables <= fewDueTables {
+		return fewDueTables
+	}
+	return tablesPerRead
+}
 
 // dueTables returns the catalogued tables whose fields are not known to be as they should.
 func (p *publication) dueTables() []*plan.Table {
@@ -34,9 +44,10 @@ func (p *publication) syncFields(ctx context.Context) error {
 	for _, t := range due {
 		p.updateTable(t, func(state *cache.Table) { state.Fields, state.Layout = "", "" })
 	}
+	most := batchSize(len(due))
 	for len(due) > 0 {
 		// A read that outlasts the deadline would make no progress.
-		size := min(len(due), tablesPerRead)
+		size := min(len(due), most)
 		if !p.job.StopBy.IsZero() && !p.job.DryRun {
 			size = min(size, max(int(time.Until(p.job.StopBy).Seconds()*p.config.RequestsPerSecond/2), leastWrites))
 		}
@@ -48,7 +59,7 @@ func (p *publication) syncFields(ctx context.Context) error {
 		if due = due[size:]; len(due) > 0 && progress && p.shouldStop() {
 			return sink.ErrStopped
 		}
-		if len(p.catalog.Fields) > 2*tablesPerRead {
+		if len(p.catalog.Fields) > fewDueTables {
 			clear(p.catalog.Fields) // flows and checks read again the few that they need
 		}
 	}
@@ -136,7 +147,7 @@ func (p *publication) learnFields(ctx context.Context, names []string) error {
 			unknown[p.desired.Table(name)] = true
 		}
 	}
-	for tables := range slices.Chunk(slices.Collect(maps.Keys(unknown)), tablesPerRead) {
+	for tables := range slices.Chunk(slices.Collect(maps.Keys(unknown)), batchSize(len(unknown))) {
 		if _, err := p.readTables(ctx, tables); err != nil {
 			return err
 		}

@@ -18,16 +18,16 @@ const retryLater = 15 * time.Minute
 
 // publication is one call of [Sink.Publish].
 type publication struct {
-	config   *Config
-	client   *api.Client
-	maxPause time.Duration
-	job      *sink.Job
-	lineage  *lineage.Result
-	desired  *plan.Desired
+	config      *Config
+	client      *api.Client
+	maxPause    time.Duration
+	rowsPerPlan int
+	job         *sink.Job
+	lineage     *lineage.Result
+	desired     *plan.Desired
 
 	// What the stages of a pass leave for the later ones.
 	catalog     plan.Catalog
-	entities    *syncer[api.Entity]
 	buckets     *syncer[api.Bucket]
 	submissions []*plan.Submission
 	outcomes    []*plan.Outcome
@@ -61,8 +61,8 @@ func (s *Sink) newPublication(job *sink.Job, known *cache.Cache) *publication {
 	}
 	known.Begin(compilation, job.Repair, len(source.Lineage.Tables) <= s.fewTables)
 	return &publication{
-		config: &s.config, client: s.client, maxPause: s.maxPause, job: job, cache: known,
-		lineage: source.Lineage, desired: plan.New(source, s.config.Settings),
+		config: &s.config, client: s.client, maxPause: s.maxPause, rowsPerPlan: s.rowsPerPlan,
+		job: job, cache: known, lineage: source.Lineage, desired: plan.New(source, s.config.Settings),
 		failures: failures{stopped: map[area]error{}}, lostColumns: map[string]bool{},
 		verified: map[string]bool{}, sentScripts: map[plan.Digest]bool{}, recordedDeletions: map[string]bool{},
 	}

@@ -16,6 +16,7 @@ const fewRequests = 3
 
 // read returns at least the rows that are due, by whichever way takes fewer requests.
 func (s *syncer[T]) read(ctx context.Context) ([]*T, error) {
+	s.deferred = map[plan.Digest]bool{}
 	if s.idle() {
 		return nil, nil
 	}
@@ -101,10 +102,10 @@ func (s *syncer[T]) see(row *T) plan.Digest {
 	return s.set.Key(row)
 }
 
-// list reads all rows, makes the index match them, and returns those that need a
-// plan. The others are dropped as they come, or 150,000 flows would not fit in memory.
+// list reads all rows, makes the index match them, and returns those that need a plan, up to five plans'
+// worth. The others are dropped as they come, or 150,000 flows would not fit in memory.
 func (s *syncer[T]) list(ctx context.Context, maxPages int) (api.Listing[T], error) {
-	found, contested := map[plan.Digest]cache.Entry{}, false
+	found, toPlan, contested := map[plan.Digest]cache.Entry{}, map[plan.Digest]bool{}, false
 	stamps := stampWatch[T]{rows: s.rows, known: s.index.UUIDSet()}
 	keep := func(row *T) bool {
 		stamps.see(api.Base(row))
@@ -114,10 +115,18 @@ func (s *syncer[T]) list(ctx context.Context, maxPages int) (api.Listing[T], err
 			return false
 		}
 		digest, ok := s.needsNoPlan(key, row)
-		if duplicate := found[key].UUID != "" && found[key].UUID != uuid; duplicate || !ok {
+		switch duplicate := found[key].UUID != "" && found[key].UUID != uuid; {
+		case ok && !duplicate:
+			found[key], s.writer.accepted = entryOf(row, digest), true
+			return false
+		case !s.writable(key):
+		case toPlan[key] || len(toPlan) < 5*s.p.rowsPerPlan:
+			toPlan[key] = true
 			return true
+		default:
+			s.deferred[key] = true
 		}
-		found[key], s.writer.accepted = entryOf(row, digest), true
+		found[key] = entryOf(row, "")
 		return false
 	}
 	listing, err := s.writer.executor.list(ctx, api.Query[T]{Filter: s.filter, Keep: keep, MaxPages: maxPages})
@@ -125,6 +134,7 @@ func (s *syncer[T]) list(ctx context.Context, maxPages int) (api.Listing[T], err
 		err = stamps.check(ctx)
 	}
 	if err != nil || listing.TooLong {
+		clear(s.deferred)
 		return listing, err
 	}
 	var fetch []string
@@ -144,7 +154,9 @@ func (s *syncer[T]) list(ctx context.Context, maxPages int) (api.Listing[T], err
 			listing.Rows, found[s.set.Key(row)] = append(listing.Rows, row), entryOf(row, "")
 		}
 	}
-	s.index.Replace(found, listing.Total, contested)
+	if s.index.Replace(found, listing.Total, contested); len(s.deferred) > 0 {
+		s.index.Invalidate() // it shows only one row of a deferred key, and there may be two
+	}
 	return listing, nil
 }
 

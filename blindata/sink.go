@@ -32,6 +32,8 @@ type Sink struct {
 	maxPause time.Duration
 	// fewTables is the size up to which each release gets a full pass, since that costs little.
 	fewTables int
+	// rowsPerPlan bounds the memory that a plan takes.
+	rowsPerPlan int
 }
 
 // New returns a sink. It makes no request. The zero transport is the right one
@@ -50,7 +52,8 @@ func New(config Config, transport httpclient.Options) (*Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sink{config: config, client: client, maxPause: cmp.Or(transport.MaxWait, time.Minute), fewTables: 100}, nil
+	maxPause := cmp.Or(transport.MaxWait, time.Minute)
+	return &Sink{config: config, client: client, maxPause: maxPause, fewTables: 100, rowsPerPlan: 2000}, nil
 }
 
 // Name names the sink in reports and stored state.

@@ -14,13 +14,15 @@ import (
 // entities and fields that we created and nobody needs. Deleting one may take what
 // points at it, so every flow and check is read first, whoever made it.
 func (p *publication) sweep(ctx context.Context) error {
-	p.entities.set = p.entities.set.ForSweep(nil)
-	if !p.job.MayDelete() || len(p.failures.postponed) > 0 || !p.canSweep() ||
-		p.entities.idle() && len(p.tablesWithDropped()) == 0 {
+	if !p.job.MayDelete() || len(p.failures.postponed) > 0 || !p.canSweep() {
 		return nil
 	}
-	fields := newWriter(p, p.client.Fields, nil)
-	return repeat(ctx, p.withLease(func(ctx context.Context) (bool, error) { return p.sweepRound(ctx, fields) }))
+	entities, fields := p.entitySyncer(p.desired.Entities(p.catalog).ForSweep(nil)), newWriter(p, p.client.Fields, nil)
+	if entities.idle() && len(p.tablesWithDropped()) == 0 {
+		return nil
+	}
+	round := func(ctx context.Context) (bool, error) { return p.sweepRound(ctx, entities, fields) }
+	return repeat(ctx, p.withLease(round))
 }
 
 // canSweep reports whether all that a sweep must see could be read.
@@ -34,14 +36,15 @@ func (p *publication) tablesWithDropped() []*plan.Table {
 	})
 }
 
-func (p *publication) sweepRound(ctx context.Context, w *writer[api.Field]) (again bool, err error) {
-	entities, tables := p.entities, p.tablesWithDropped()
-	unwanted := func(key plan.Digest) bool { return entities.set.Goal(key) == nil && entities.due(key) }
-	gone, err := entities.read(ctx)
+// sweepRound reads what may go, finds out which of it is unused, and withdraws the fields and then the entities.
+func (p *publication) sweepRound(ctx context.Context, s *syncer[api.Entity], w *writer[api.Field]) (bool, error) {
+	tables := p.tablesWithDropped()
+	unwanted := func(key plan.Digest) bool { return s.set.Goal(key) == nil && s.due(key) && !s.deferred[key] }
+	gone, err := s.read(ctx)
 	if err != nil {
 		return false, err
 	}
-	gone = slices.DeleteFunc(gone, func(e *api.Entity) bool { return !unwanted(entities.set.Key(e)) })
+	gone = slices.DeleteFunc(gone, func(e *api.Entity) bool { return !unwanted(s.set.Key(e)) })
 	parents := slices.Clone(gone)
 	for _, t := range tables {
 		parents = append(parents, p.catalog.Entity(t))
@@ -54,7 +57,7 @@ func (p *publication) sweepRound(ctx context.Context, w *writer[api.Field]) (aga
 
 	unused := map[string]bool{}
 	addCandidates(unused, set.Calculate(rows, nil))
-	addCandidates(unused, entities.set.Calculate(gone, unwanted))
+	addCandidates(unused, s.set.Calculate(gone, unwanted))
 	if listed, err := p.removeUsed(ctx, unused); !listed || !p.canSweep() {
 		return false, err
 	}
@@ -77,12 +80,12 @@ func (p *publication) sweepRound(ctx context.Context, w *writer[api.Field]) (aga
 			delete(unused, f.Entity.UUID)
 		}
 	}
-	entities.set = entities.set.ForSweep(unused)
-	again, err = entities.apply(ctx, entities.set.Calculate(gone, unwanted))
-	if entities.set = entities.set.ForSweep(nil); len(gone) > 0 && p.cache.EntitiesWithdrawn() {
+	s.set = s.set.ForSweep(unused)
+	again, err := s.apply(ctx, s.set.Calculate(gone, unwanted))
+	if s.set = s.set.ForSweep(nil); len(gone) > 0 && p.cache.EntitiesWithdrawn() {
 		p.secondPass = true
 	}
-	return again, err
+	return again || len(s.deferred) > 0 && len(gone) > 0, err
 }
 
 // addCandidates adds the uuids of the rows that a plan would delete if nothing pointed at them.
@@ -128,7 +131,7 @@ func (p *publication) removeUsed(ctx context.Context, uuids map[string]bool) (bo
 // Blindata's parser may link a dropped column for as long as it is in the catalog, and only deleting
 // a statement shows which flows are its own. So such statements are taken out, for a second pass to post again.
 func (p *publication) flowsTouching(ctx context.Context, uuids map[string]bool) ([]*api.Flow, bool, error) {
-	ours := p.entities.index.UUIDSet()
+	ours := p.cache.Index(api.EntityKind).UUIDSet()
 	// The parser's flows bear no mark, so this is only what they look like.
 	fromParser := func(f *api.Flow) bool {
 		return !plan.Stamped(&f.Common) && f.ToField.UUID != "" && ours[f.FromEntity.UUID] && ours[f.ToEntity.UUID]

@@ -28,12 +28,15 @@ type syncer[T any] struct {
 	wrote   bool
 	// replaced holds the keys of the rows that took the place of another, which was deleted.
 	replaced map[plan.Digest]bool
+	// deferred holds the keys whose rows the last list had no room for, and kept those whose unwanted rows stay.
+	deferred, kept map[plan.Digest]bool
 }
 
 func newSyncer[T any](p *publication, rows *api.Collection[T], set *plan.Set[T], analyzer analyzer[T]) *syncer[T] {
 	return &syncer[T]{
 		p: p, rows: rows, set: set, index: p.cache.Index(rows.Kind),
-		writer: newWriter(p, rows, analyzer), created: map[string]bool{}, replaced: map[plan.Digest]bool{},
+		writer:  newWriter(p, rows, analyzer),
+		created: map[string]bool{}, replaced: map[plan.Digest]bool{}, kept: map[plan.Digest]bool{},
 	}
 }
 
@@ -62,7 +65,18 @@ func (s *syncer[T]) round(ctx context.Context) (again bool, err error) {
 	if err := s.p.learnFields(ctx, needs); err != nil {
 		return false, err
 	}
-	return s.apply(ctx, s.set.Calculate(rows, s.due))
+	// Goals come before the rows to withdraw, so creation precedes deletion across plans too.
+	for keys := range slices.Chunk(s.dueKeys(), s.p.rowsPerPlan) {
+		planned := map[plan.Digest]bool{}
+		for _, key := range keys {
+			planned[key] = !s.deferred[key]
+		}
+		steps := s.set.Calculate(rows, func(key plan.Digest) bool { return planned[key] })
+		if again, err := s.apply(ctx, steps); again || err != nil {
+			return again, err
+		}
+	}
+	return len(s.deferred) > 0 && !s.stopped(), nil
 }
 
 // apply carries out a plan, and records in the index what came of it.
@@ -114,6 +128,8 @@ func (s *syncer[T]) record(w write[T]) {
 		s.replaced[w.Key] = true
 	case w.row == nil || !s.p.desired.Claims(api.Base(w.row)):
 		s.index.Forget(w.Key)
+	default:
+		s.kept[w.Key] = true
 	}
 }
 
@@ -125,15 +141,19 @@ func entryOf[T any](row *T, digest plan.Digest) cache.Entry {
 	return e
 }
 
-// due reports whether a key's row is not known to be as it should, and may still be tried.
+// writable reports whether this run may still do something about a key.
+func (s *syncer[T]) writable(key plan.Digest) bool {
+	goal := s.set.Goal(key)
+	return s.failure(key) == nil &&
+		(goal != nil && goal.Policy != plan.Leave || goal == nil && s.set.Withdraws() && !s.kept[key])
+}
+
+// due reports a writable key whose row is not known to be as it should.
 func (s *syncer[T]) due(key plan.Digest) bool {
-	switch goal := s.set.Goal(key); {
-	case s.writer.failed[key] != nil:
-		return false
-	case goal != nil:
-		return goal.Policy != plan.Leave && s.index.Get(key).Digest != goal.Digest
+	if goal := s.set.Goal(key); goal != nil {
+		return s.index.Get(key).Digest != goal.Digest && s.writable(key)
 	}
-	return s.set.Withdraws() && s.index.Get(key).UUID != ""
+	return s.index.Get(key).UUID != "" && s.writable(key)
 }
 
 func (s *syncer[T]) dueKeys() (keys []plan.Digest) {

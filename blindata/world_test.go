@@ -28,6 +28,7 @@ type world struct {
 	t         testing.TB
 	config    Config
 	fewTables int
+	tinyPlans bool
 	lease     chan struct{}
 	transport http.RoundTripper
 
@@ -59,7 +60,7 @@ func scenario(t *testing.T, test func(*testing.T, *world)) {
 		t.Run(s.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				w := newWorld(t, s.options)
-				w.fewTables = s.fewTables
+				w.fewTables, w.tinyPlans = s.fewTables, s.options.MaxPageSize == 1
 				test(t, w)
 			})
 		})
@@ -92,6 +93,9 @@ func (w *world) call(ctx context.Context, environment string, live *sink.Release
 		w.t.Fatal(err)
 	}
 	s.fewTables = w.fewTables
+	if w.tinyPlans {
+		s.rowsPerPlan = 1
+	}
 	job := &sink.Job{Deployment: "main", Live: live, Now: time.Now(), WithRepository: w.withRepository}
 	job.Environment.Repository = dataform.Repository{Project: "p", Location: "eu", Name: "shop"}
 	job.Environment.Name = environment
