@@ -69,17 +69,17 @@ func (n *node) reset() {
 	n.Presumed = presumed
 }
 
-func (p *project) resolveWith(n *node, run func(resolve.Env, *resolve.Script) *resolve.Outcome) {
+func (p *project) resolveWith(n *node, run func(view, *job) *resolve.Outcome) {
 	if n.attempts++; n.attempts > 1 {
 		n.reset()
 	}
 	if n.jobs == nil {
-		n.jobs = p.jobsOf(n)
+		n.jobs = p.unparsedJobs(n)
 	}
 	v := view{p, n}
 	outcomes := make([]*resolve.Outcome, len(n.jobs))
 	for i, j := range n.jobs {
-		outcomes[i] = run(v, &j.Script)
+		outcomes[i] = run(v, j)
 		n.noteEvidence(outcomes[i])
 		n.tables = append(n.tables, outcomes[i].Tables...)
 	}

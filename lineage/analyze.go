@@ -18,10 +18,16 @@ import (
 
 // Analyze returns the lineage of a graph. The catalog may be nil.
 func Analyze(graph *dataform.Graph, catalog *schema.Catalog) *Result {
+	return analyze(graph, catalog, nil)
+}
+
+func analyze(graph *dataform.Graph, catalog *schema.Catalog, cache *Cache) *Result {
 	p := newProject(graph, catalog)
+	p.cache = cache
 	p.resolveAll()
 	p.useEvidence()
 	p.followRenames()
+	p.cache = nil // which the result must not keep alive
 
 	result := &Result{FormatVersion: FormatVersion, Actions: make([]Action, 0, len(p.nodes)), Routines: []Routine{}}
 	result.Checked = true

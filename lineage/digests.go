@@ -39,12 +39,12 @@ func (n *node) addDigests(outcomes []*resolve.Outcome) {
 		n.Digests = n.unanalyzedDigests()
 		return
 	}
-	n.Digests = outcomes[0].Digests
+	n.Digests = slices.Clone(outcomes[0].Digests) // an outcome may be used again
 	n.addStorage(n.Digests)
 	if len(outcomes) == 1 {
 		return
 	}
-	first, later := slices.Clip(n.Digests), outcomes[1].Digests
+	first, later := slices.Clip(n.Digests), slices.Clone(outcomes[1].Digests)
 	n.addStorage(later)
 	for _, d := range first {
 		if digestNamed(later, d.Name) == nil {
@@ -87,6 +87,10 @@ func (n *node) addStorage(digests []digest.Table) {
 	if d == nil || c == nil || len(d.Values) == 0 || d.Values[0].Column != digest.Rows {
 		return
 	}
+	if n.Kind != dataform.IncrementalTable && c.PartitionExpirationDays == 0 {
+		return
+	}
+	d.Values, d.Inputs = slices.Clone(d.Values), slices.Clip(d.Inputs)
 	rows := &d.Values[0]
 	var keys []string
 	if n.Kind == dataform.IncrementalTable {

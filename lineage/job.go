@@ -33,6 +33,47 @@ func (pt part) holds(pos googlesql.Pos) bool { return pt.Start <= pos && pos <= 
 const partSeparator = "\n;\n"
 
 func (p *project) jobsOf(n *node) []*job {
+	jobs := p.unparsedJobs(n)
+	for _, j := range jobs {
+		j.Stmts = googlesql.Parse(j.Text)
+	}
+	return jobs
+}
+
+// trees holds the memory for the trees of lone queries.
+var trees = sync.Pool{New: func() any { return new(googlesql.Arena) }}
+
+// run resolves a job, which it parses if need be. A lone query defines no routine, so nothing needs its tree after that.
+func (v view) run(j *job) *resolve.Outcome {
+	if j.Stmts != nil {
+		return resolve.Run(v, &j.Script)
+	}
+	if outcome := v.cache.lookUp(v, j); outcome != nil {
+		return outcome
+	}
+	arena := trees.Get().(*googlesql.Arena)
+	if j.Stmts = arena.Parse(j.Text); !j.isLoneQuery() {
+		return resolve.Run(v, &j.Script)
+	}
+	outcome := v.cache.resolve(v, j)
+	j.Stmts = nil
+	arena.Reset()
+	trees.Put(arena)
+	return outcome
+}
+
+// runTokens finds only the tables that a job's tokens show.
+func (v view) runTokens(j *job) *resolve.Outcome { return resolve.RunTokens(v, &j.Script) }
+
+func (j *job) isLoneQuery() bool {
+	if len(j.Stmts) != 1 || j.Output.Table == "" {
+		return false
+	}
+	_, isQuery := j.Stmts[0].(*googlesql.QueryStmt)
+	return isQuery
+}
+
+func (p *project) unparsedJobs(n *node) []*job {
 	a := n.Source
 	switch {
 	case a.Kind == dataform.Operations && slices.ContainsFunc(a.Queries, hasText):
@@ -52,6 +93,7 @@ func (p *project) jobsOf(n *node) []*job {
 func (p *project) queryJob(n *node, s dataform.Script, pre, query, post string) *job {
 	j := p.newJob(n, slices.Concat(numbered(pre, s.Pre), []part{{name: query, sql: s.Query}}, numbered(post, s.Post)))
 	j.Output = resolve.Output{Table: n.ID, Span: j.parts[len(s.Pre)].Span}
+	j.AllNames = n.Kind == dataform.Assertion
 	j.Output.Incremental = n.Kind == dataform.IncrementalTable
 	return j
 }
@@ -65,7 +107,7 @@ func (p *project) newJob(n *node, parts []part) *job {
 		at = parts[i].End + googlesql.Pos(len(partSeparator))
 	}
 	text := strings.Join(texts, partSeparator)
-	script := resolve.Script{Stmts: googlesql.Parse(text), Text: text, Project: p.graph.DefaultProject}
+	script := resolve.Script{Text: text, Project: p.graph.DefaultProject}
 	if n.hasOutput() || n.Kind == dataform.Assertion {
 		script.Owner = n.ID
 	}

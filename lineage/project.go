@@ -16,6 +16,7 @@ import (
 type project struct {
 	graph   *dataform.Graph
 	catalog *schema.Catalog
+	cache   *Cache
 	// nodes is sorted by id, so that no result depends on the order of the graph.
 	nodes []*node
 	byID  map[string]*node

@@ -1,7 +1,5 @@
 package lineage
 
-import "github.com/dflineage/dflineage/lineage/resolve"
-
 // completes runs do, and reports whether it ended without a panic. The panic's value is
 // dropped, as it may hold SQL.
 func completes(do func()) (ok bool) {
@@ -13,11 +11,11 @@ func completes(do func()) (ok bool) {
 // resolve finds the lineage of one action. A fault in doing so costs only that action, which
 // then has the table flows that its tokens show, if it can.
 func (p *project) resolve(n *node) {
-	if completes(func() { p.resolveWith(n, resolve.Run) }) {
+	if completes(func() { p.resolveWith(n, view.run) }) {
 		return
 	}
 	n.jobs = nil
-	if !completes(func() { p.resolveWith(n, resolve.RunTokens) }) {
+	if !completes(func() { p.resolveWith(n, view.runTokens) }) {
 		n.reset()
 	}
 	n.Incomplete = true

@@ -11,6 +11,9 @@ import (
 // noteNamed adds the columns that a script needs and that none of its flows shows.
 func (n *node) noteNamed(outcome *resolve.Outcome) {
 	n.MayNameMore = n.MayNameMore || outcome.MayNameMore
+	if len(outcome.Named) == 0 && n.Kind != dataform.Assertion {
+		return
+	}
 	isShown := make([]bool, len(outcome.Named))
 	see := func(from resolve.Column) {
 		i, isNamed := slices.BinarySearchFunc(outcome.Named, from, func(a, b resolve.Column) int {

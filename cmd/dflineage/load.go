@@ -31,6 +31,9 @@ func (c *cli) analyzeInputs(ctx context.Context, inputs []*input, schemas string
 		return nil, err
 	}
 	defer source.close()
+	if len(inputs) > 1 {
+		source.cache = new(lineage.Cache)
+	}
 
 	snapshots := make([]*lineage.Snapshot, len(inputs))
 	var analyzed []*lineage.Result

@@ -27,19 +27,12 @@ import (
 var version string
 
 func main() {
-	collectGarbageAt(150) // most commands are one short burst of analysis
+	postponeGarbageCollection()
 	c := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, environ: os.Environ()}
 	if dir, err := os.UserCacheDir(); err == nil {
 		c.compiler.CacheDir = filepath.Join(dir, "dflineage", "graphs")
 	}
 	os.Exit(c.run(context.Background(), os.Args[1:]))
-}
-
-// collectGarbageAt sets by what percentage the heap grows between collections, unless the user has.
-func collectGarbageAt(percent int) {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(percent)
-	}
 }
 
 // cli is the process that a command runs in.

@@ -23,6 +23,8 @@ type schemaSource struct {
 	folders []string
 	google  *gcp.Clients
 	status  *statusLine
+	// cache is nil unless several versions of a project are analyzed.
+	cache *lineage.Cache
 }
 
 // openSchemas follows --schemas or --bigquery. With neither, it reads the schemas that project folders hold.
@@ -93,7 +95,7 @@ func (s *schemaSource) close() {
 
 func (s *schemaSource) analyze(ctx context.Context, graph *dataform.Graph) (*lineage.Result, error) {
 	if s.google == nil {
-		return lineage.Analyze(graph, s.catalog), nil
+		return s.cache.Analyze(graph, s.catalog), nil
 	}
 	return lineage.AnalyzeFetching(graph, s.catalog, func(tables, routines []string) error {
 		return s.fetch(ctx, tables, routines)

@@ -13,7 +13,7 @@ func (p *parser) parseChainedCall(start Pos, receiver Expr, name Path) *Call {
 // finishCall parses the rest of a call whose list of arguments is open at args.
 func (p *parser) finishCall(start Pos, name Path, args int) *Call {
 	p.expect(tLParen)
-	call := p.calls.new(Call{Name: name, Distinct: p.accept(kwDistinct)})
+	call := p.calls.New(Call{Name: name, Distinct: p.accept(kwDistinct)})
 	var aliased []int
 	more := !p.at(tRParen) && !p.atModifier()
 	if more && p.items.open() == args && p.accept(tStar) {

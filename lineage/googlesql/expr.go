@@ -55,7 +55,7 @@ func (p *parser) parseRun(start Pos, first Expr, level precedence) Expr {
 		p.addOperand(p.parseBinary(level+1), level)
 	}
 	if run == nil {
-		return p.operations.new(Operation{p.span(start), p.ops.close(ops), p.exprs.close(operands)})
+		return p.operations.New(Operation{p.span(start), p.ops.close(ops), p.exprs.close(operands)})
 	}
 	// (a + b) + c goes on with the run in parentheses.
 	*run = Operation{p.span(start), append(run.Ops, p.ops.close(ops)...), append(run.Operands, p.exprs.close(operands)...)}
@@ -115,7 +115,7 @@ func (op Operator) negatedIf(not bool) Operator {
 
 func (p *parser) finishComparison(start Pos, x Expr, op Operator) Expr {
 	y := p.parseBinary(precBitOr)
-	return p.operations.new(Operation{p.span(start), p.ops.of(op), p.exprs.of(x, y)})
+	return p.operations.New(Operation{p.span(start), p.ops.of(op), p.exprs.of(x, y)})
 }
 
 // parseBounds parses what follows BETWEEN.
@@ -172,7 +172,7 @@ func (p *parser) parseUnary() (x Expr) {
 }
 
 func (p *parser) newUnary(start Pos, op Operator, x Expr) Expr {
-	return p.unaries.new(Unary{p.span(start), op, x})
+	return p.unaries.New(Unary{p.span(start), op, x})
 }
 
 // parsePostfix parses the fields, subscripts and chained calls after x, as links of the open chain.
@@ -193,7 +193,7 @@ func (p *parser) parsePostfix(start Pos, x Expr) Expr {
 				p.names.add(name)
 				x = p.parseChainedCall(start, x, p.closeFunctionName(mark))
 			} else {
-				x = p.dots.new(Dot{p.span(start), x, name})
+				x = p.dots.New(Dot{p.span(start), x, name})
 			}
 		}
 		p.link()
@@ -247,7 +247,7 @@ func (p *parser) parseParenthesized() Expr {
 	if len(values) == 1 {
 		return values[0]
 	}
-	fields := p.items.slab.take(len(values))
+	fields := p.items.slab.Make(len(values))
 	for i, value := range values {
 		fields[i] = Item{Span: value.Extent(), Value: value}
 	}

@@ -170,7 +170,7 @@ func (p *parser) finishParenFrom(start Pos, from *From) Source {
 
 // newTableName makes a table of the path that has just been consumed.
 func (p *parser) newTableName(name Path) *TableName {
-	table := &TableName{Span: name.Extent(), Name: name}
+	table := p.tables.New(TableName{Span: name.Extent(), Name: name})
 	if len(name) > 1 {
 		lastTwo := p.src[min(name[len(name)-2].Pos+1, p.lastEnd):p.lastEnd]
 		table.Quoted = strings.Count(lastTwo, "`") == 1 && strings.HasSuffix(lastTwo, "`")

@@ -81,7 +81,7 @@ func (p *parser) parseLiteral(sort LiteralKind) *Literal {
 // literalFrom makes a literal of all that was consumed since start.
 func (p *parser) literalFrom(start Pos, sort LiteralKind) *Literal {
 	span := p.span(start)
-	return p.literals.new(Literal{span, sort, p.src[start:span.End]})
+	return p.literals.New(Literal{span, sort, p.src[start:span.End]})
 }
 
 // parseParameter parses @name or @@dotted.name.
@@ -110,7 +110,7 @@ func (p *parser) parseNamed() Expr {
 		if isNiladic(p.text(first)) {
 			return &Call{Span: name.Extent(), Name: p.names.of(name)}
 		}
-		return p.idents.new(name)
+		return p.idents.New(name)
 	}
 	mark := p.names.open()
 	p.names.add(name)
@@ -140,9 +140,9 @@ func isNiladic(word string) bool {
 
 // fieldPath makes the expression a.b.c.
 func (p *parser) fieldPath(names []Ident) Expr {
-	var x Expr = p.idents.new(names[0])
+	var x Expr = p.idents.New(names[0])
 	for _, field := range names[1:] {
-		x = p.dots.new(Dot{Span{names[0].Pos, field.End}, x, field})
+		x = p.dots.New(Dot{Span{names[0].Pos, field.End}, x, field})
 	}
 	return x
 }
@@ -248,7 +248,7 @@ func (p *parser) parseCase() Expr {
 		p.exprs.add(p.parseExpr())
 	}
 	pairs := p.exprs.stack[mark:]
-	c.When, c.Then = p.exprs.slab.take(len(pairs)/2), p.exprs.slab.take(len(pairs)/2)
+	c.When, c.Then = p.exprs.slab.Make(len(pairs)/2), p.exprs.slab.Make(len(pairs)/2)
 	for i := range c.When {
 		c.When[i], c.Then[i] = pairs[2*i], pairs[2*i+1]
 	}

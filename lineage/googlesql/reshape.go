@@ -75,7 +75,7 @@ func (p *parser) parseUnpivotColumns() (in UnpivotColumns) {
 // date 'label' for a literal.
 func (p *parser) parseColumnPath() Expr {
 	start, chain := p.tok.pos, p.openChain()
-	x := p.parsePostfix(start, p.idents.new(p.parseIdent()))
+	x := p.parsePostfix(start, p.idents.New(p.parseIdent()))
 	p.closeChain(chain)
 	return x
 }

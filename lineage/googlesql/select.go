@@ -16,7 +16,7 @@ func (p *parser) parseSelect() *Select {
 
 // parseSelectList parses a SELECT up to its FROM.
 func (p *parser) parseSelectList() *Select {
-	s := &Select{Span: Span{Start: p.tok.pos}}
+	s := p.selects.New(Select{Span: Span{Start: p.tok.pos}})
 	p.expect(kwSelect)
 	p.skipHints()
 	s.Privacy = p.tryParsePrivacy()

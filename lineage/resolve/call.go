@@ -12,7 +12,7 @@ func (r *resolver) call(e *googlesql.Call, s *scope) *value {
 	c := r.calleeOf(e)
 	name, routine, fn := c.name, c.routine, c.builtin
 	defer func() { r.called = c }()
-	args := r.edges.make(len(e.Args))[:0]
+	args := r.edges.Make(len(e.Args))[:0]
 	for i, arg := range e.Args {
 		if lambda, ok := arg.Value.(*googlesql.Lambda); ok && i > 0 {
 			args = append(args, r.lambda(lambda, args[0], s))

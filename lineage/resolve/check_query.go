@@ -9,7 +9,7 @@ func (r *resolver) checkDistinctNames(n int, name func(int) googlesql.Ident, wha
 	if n < 2 {
 		return
 	}
-	seen := record{columns: r.columns.make(n)[:0]}
+	seen := record{columns: r.columns.Make(n)[:0]}
 	for i := range n {
 		id := name(i)
 		if at, _ := seen.find(id.Name); at >= 0 {

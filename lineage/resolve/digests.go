@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -21,14 +22,30 @@ type digester struct {
 	hashed, depth int
 	wholeText     digest.Sum
 
-	// sources are the inputs of the table, and positions finds one among them.
-	sources   []usedSource
-	positions map[digest.Source]int32
-	// inputs holds those of each value in turn. The current one's start at firstInput.
-	inputs     []int32
+	// firstInput is where the inputs of the current value start.
 	firstInput int
 	cycles     int32
 	fragments  []Fragment
+}
+
+// hashing is the lists that a digester needs for one table.
+type hashing struct {
+	terms  []term
+	leaves []written
+	// usedSources are the inputs of the table, and positions finds one among them.
+	usedSources []usedSource
+	positions   map[digest.Source]int32
+	// usedInputs holds the positions of each value's inputs in turn.
+	usedInputs []int32
+}
+
+func (h *hashing) reset() {
+	const large = 1024 // clearing takes as long as the map has ever been large
+	if h.positions == nil || len(h.positions) > large {
+		h.positions = map[digest.Source]int32{}
+	}
+	clear(h.positions)
+	h.leaves, h.usedSources, h.usedInputs = h.leaves[:0], h.usedSources[:0], h.usedInputs[:0]
 }
 
 // usedSource is an input, with its position among those of the value that was hashed in the given walk.
@@ -41,6 +58,9 @@ type usedSource struct {
 type written struct {
 	*effect
 	column
+	path string
+	// beside is the record that it is a column of.
+	beside *record
 	// after counts the effects so far that changed the table's rows.
 	after int
 }
@@ -113,13 +133,8 @@ func (r *resolver) digester() *digester {
 }
 
 func (d *digester) table(name string, effects []effect) digest.Table {
-	d.sources, d.inputs = d.sources[:0], nil
-	d.positions = d.arena.positions()
-	t := digest.Table{Name: name}
+	d.hashing.reset()
 	var changes []*value
-	exceptions := map[string][]string{}
-	var paths []string
-	leaves := map[string][]written{}
 	for i := range effects {
 		e := &effects[i]
 		if d.undone {
@@ -128,58 +143,75 @@ func (d *digester) table(name string, effects []effect) digest.Table {
 		if !e.onlyUpdates {
 			changes = append(changes, e.when)
 		}
-		d.eachLeaf("", e.values, func(path string, c column, beside *record) {
-			if c.rest != nil {
-				exceptions[path] = d.exceptions(c.rest, beside.columns)
-			}
-			key := strings.ToLower(path)
-			if leaves[key] == nil {
-				paths = append(paths, path)
-			}
-			leaves[key] = append(leaves[key], written{e, c, len(changes)})
-		})
+		d.addLeaves("", written{effect: e, beside: e.values, after: len(changes)})
 	}
-	t.Values = make([]digest.Value, 0, len(paths)+1)
+	t := digest.Table{Name: name, Values: make([]digest.Value, 0, len(d.leaves)+1)}
 	if changes != nil {
 		d.start()
 		rows := d.term(d.sequence(changes...))
 		rows.shape, rows.place = rows.shape.And(digest.Sum(rows.place)), 0
 		t.Values = append(t.Values, d.finish(name, digest.Rows, rows))
 	}
-	for _, path := range paths {
-		v := d.leaf(name, path, leaves[strings.ToLower(path)])
-		v.Except = exceptions[path]
+	for list := range byPath(d.leaves) {
+		v := d.leaf(name, list)
+		if last := list[len(list)-1]; last.rest != nil {
+			v.Except = d.exceptions(last.rest, last.beside.columns)
+		}
 		t.Values = append(t.Values, v)
 	}
 	d.groupInputs(&t)
 	return t
 }
 
-// eachLeaf visits the leaves of written columns, the presence of each record, and the unknown columns.
-func (d *digester) eachLeaf(prefix string, columns *record, visit func(path string, c column, beside *record)) {
-	if columns == nil || strings.Count(prefix, ".") > maxNesting {
+// addLeaves adds the leaves of the columns w.beside, the presence of each record, and the unknown columns.
+func (d *digester) addLeaves(prefix string, w written) {
+	if w.beside == nil || strings.Count(prefix, ".") > maxNesting {
 		return
 	}
-	for _, c := range columns.columns {
-		switch {
-		case c.rest != nil:
-			if !c.rest.none {
-				visit(prefix+digest.Unlisted, c, columns)
-			}
+	for _, c := range w.beside.columns {
+		switch w.column, w.path = c, prefix+c.name; {
+		case c.rest != nil && !c.rest.none:
+			w.path += digest.Unlisted
 		case c.name == "":
+			continue
 		case c.value.record != nil:
-			visit(prefix+c.name+"."+digest.Presence, column{value: d.presence(c.value)}, columns)
-			d.eachLeaf(prefix+c.name+".", c.value.record, visit)
-		default:
-			visit(prefix+c.name, c, columns)
+			presence, inner := w, w
+			presence.value, presence.path, inner.beside = d.presence(c.value), w.path+"."+digest.Presence, c.value.record
+			d.leaves = append(d.leaves, presence)
+			d.addLeaves(w.path+".", inner)
+			continue
 		}
+		d.leaves = append(d.leaves, w)
 	}
 }
 
-func (d *digester) leaf(table, path string, list []written) digest.Value {
+// byPath yields what is written to each column, in the order in which they are first written.
+func byPath(leaves []written) iter.Seq[[]written] {
+	// One query, which is the usual case, gives a path twice only if it has several stars.
+	mayRepeat := slices.ContainsFunc(leaves, func(w written) bool {
+		return w.rest != nil || w.onlyUpdates || w.effect != leaves[0].effect
+	})
+	if !mayRepeat {
+		return slices.Chunk(leaves, 1)
+	}
+	var groups [][]written
+	positions := map[string]int{}
+	for _, w := range leaves {
+		key := strings.ToLower(w.path)
+		at, seen := positions[key]
+		if !seen {
+			at, positions[key], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], w)
+	}
+	return slices.Values(groups)
+}
+
+func (d *digester) leaf(table string, list []written) digest.Value {
 	d.start()
-	if only := list[0]; len(list) == 1 && !only.onlyUpdates && only.after == 1 {
-		return d.finish(table, path, d.term(only.value))
+	first := &list[0]
+	if len(list) == 1 && !first.onlyUpdates && first.after == 1 {
+		return d.finish(table, first.path, d.term(first.value))
 	}
 	t := term{shape: updateLabel}
 	for _, w := range list {
@@ -188,12 +220,12 @@ func (d *digester) leaf(table, path string, list []written) digest.Value {
 			t.add(d.term(w.when))
 		}
 	}
-	return d.finish(table, path, t)
+	return d.finish(table, first.path, t)
 }
 
 func (d *digester) start() {
 	d.walks++
-	d.terms, d.firstInput, d.cycles, d.fragments = d.terms[:0], len(d.inputs), 0, nil
+	d.terms, d.firstInput, d.cycles, d.fragments = d.terms[:0], len(d.usedInputs), 0, nil
 }
 
 func (d *digester) finish(table, path string, t term) digest.Value {
@@ -204,8 +236,8 @@ func (d *digester) finish(table, path string, t term) digest.Value {
 	if t.place != 0 {
 		v.Place = uint32(otherLabel.And(digest.Sum(t.place))) | 1
 	}
-	if len(d.inputs) > d.firstInput {
-		v.Inputs = slices.Clip(d.inputs[d.firstInput:])
+	if len(d.usedInputs) > d.firstInput {
+		v.Inputs = slices.Clip(d.usedInputs[d.firstInput:])
 	}
 	if d.script.Fragments {
 		d.out.Fragments[Column{table, strings.ToLower(path)}] = d.fragments
@@ -217,14 +249,14 @@ func (d *digester) finish(table, path string, t term) digest.Value {
 func (d *digester) input(source digest.Source) term {
 	at, known := d.positions[source]
 	if !known {
-		at = int32(len(d.sources))
+		at = int32(len(d.usedSources))
 		d.positions[source] = at
-		d.sources = append(d.sources, usedSource{Source: source})
+		d.usedSources = append(d.usedSources, usedSource{Source: source})
 	}
-	used := &d.sources[at]
+	used := &d.usedSources[at]
 	if used.walk != d.walks {
-		used.mark = mark{walk: d.walks, slot: int32(len(d.inputs) - d.firstInput)}
-		d.inputs = append(d.inputs, at)
+		used.mark = mark{walk: d.walks, slot: int32(len(d.usedInputs) - d.firstInput)}
+		d.usedInputs = append(d.usedInputs, at)
 	}
 	t := term{shape: fieldLabel.Int(int(used.slot)), weight: 1, strict: source.Column != digest.Rows}
 	if d.script.Fragments { // a fragment is compared on its own, with no list of inputs
@@ -235,25 +267,25 @@ func (d *digester) input(source digest.Source) term {
 
 // groupInputs lists the inputs by table, so that each table's name is stored once.
 func (d *digester) groupInputs(t *digest.Table) {
-	order := make([]int32, len(d.sources))
+	order := make([]int32, len(d.usedSources))
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortStableFunc(order, func(a, b int32) int { return strings.Compare(d.sources[a].Table, d.sources[b].Table) })
+	slices.SortStableFunc(order, func(a, b int32) int { return strings.Compare(d.usedSources[a].Table, d.usedSources[b].Table) })
 	columns, first := make([]string, len(order)), 0
 	for i, at := range order {
-		source := &d.sources[at]
+		source := &d.usedSources[at]
 		source.slot, columns[i] = int32(i), source.Column
-		if i+1 == len(order) || d.sources[order[i+1]].Table != source.Table {
+		if i+1 == len(order) || d.usedSources[order[i+1]].Table != source.Table {
 			t.Inputs = append(t.Inputs, digest.Input{Table: source.Table, Columns: columns[first : i+1 : i+1]})
 			first = i + 1
 		}
 	}
-	moved := make([]int32, 0, len(d.inputs))
+	moved := make([]int32, 0, len(d.usedInputs))
 	for i := range t.Values {
 		v, start := &t.Values[i], len(moved)
 		for _, at := range v.Inputs {
-			moved = append(moved, d.sources[at].slot)
+			moved = append(moved, d.usedSources[at].slot)
 		}
 		if v.Inputs != nil {
 			v.Inputs = slices.Clip(moved[start:])

@@ -74,14 +74,12 @@ func (t *Table) hiddenField(name string) *schema.Field {
 	return nil
 }
 
-// attestHidden notes the named columns that come from behind a star. BigQuery's
+// attestHidden notes a named column that comes from behind a star. BigQuery's
 // own list of them is no evidence, as it may be that of an earlier release.
-func (r *resolver) attestHidden() {
-	for _, c := range r.out.Named {
-		if t := r.stored[c.Table]; t != nil && len(t.hidden) > 0 {
-			if name, _, _ := strings.Cut(c.Column, "."); t.hiddenField(name) != nil {
-				r.out.Attested = append(r.out.Attested, Column{c.Table, name})
-			}
+func (r *resolver) attestHidden(c Column) {
+	if t := r.stored[c.Table]; t != nil && len(t.hidden) > 0 {
+		if name, _, _ := strings.Cut(c.Column, "."); t.hiddenField(name) != nil {
+			r.out.Attested = append(r.out.Attested, Column{c.Table, name})
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 }
 
 func (r *resolver) exprs(list []googlesql.Expr, s *scope) []*value {
-	values := r.edges.make(len(list))
+	values := r.edges.Make(len(list))
 	for i, e := range list {
 		values[i] = r.expr(e, s)
 	}

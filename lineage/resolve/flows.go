@@ -39,7 +39,6 @@ func (r *resolver) finish() {
 		r.addDigests()
 	}
 	r.addNamed()
-	r.attestHidden()
 }
 
 // way is what a path through the graph has done to a value, one bit for each thing.
@@ -197,6 +196,7 @@ func (r *resolver) leafFlows(w *Write, path string, leaf *value) {
 	r.spend(len(sources) * flowCost)
 	for _, v := range sources {
 		if v.source.Table != w.Table || !sameName(v.source.Column, path) {
+			v.flows = true
 			w.Flows = append(w.Flows, Flow{
 				From: v.source, To: path, Exact: v.never(altered), Carried: v.always(indirect),
 				Fieldwise:  leaf.open && v.open && v.never(mixed),
@@ -234,6 +234,7 @@ func (r *resolver) rowFlows(w *Write, to string, roots []*value) (complete bool)
 		case v.role == stored && clause != 0 && v.source.Column != "":
 			r.spend(flowCost)
 			kind := rowKinds[filters+role(bits.TrailingZeros8(uint8(clause)))]
+			v.flows = true
 			w.RowFlows = append(w.RowFlows, RowFlow{From: v.source, To: to, Kind: kind})
 		}
 		return clause, true

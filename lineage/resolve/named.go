@@ -20,7 +20,9 @@ func (r *resolver) addNamed() {
 	r.walk(func(v *value, _ way, _ bool) (way, bool) {
 		switch {
 		case v.role == stored && v.source.Column != "":
-			r.found = append(r.found, v)
+			if r.attestHidden(v.source); !v.flows || r.script.AllNames {
+				r.found = append(r.found, v)
+			}
 		case v.role == unknown && v.rare.gap != nil:
 			r.out.MayNameMore = true
 		}

@@ -55,7 +55,7 @@ const (
 func (op *operation) is(traits trait) bool { return op != nil && op.traits&traits != 0 }
 
 func (r *resolver) operation(label digest.Sum, traits trait) *operation {
-	op := r.operations.new()
+	op := r.operations.Zero()
 	op.label, op.traits = label, traits
 	return op
 }
@@ -195,7 +195,7 @@ func (r *resolver) fieldOperation(op *operation, name string) *operation {
 	if op == nil || op.is(onSide|quoted) {
 		return op // the inputs are other fields of the same name
 	}
-	field := r.operations.new()
+	field := r.operations.Zero()
 	*field = *op
 	field.label, field.run = op.label.And(fieldLabel).Text(strings.ToLower(name)), nil
 	return field
@@ -205,7 +205,7 @@ func (r *resolver) fieldOperation(op *operation, name string) *operation {
 func (r *resolver) variant(v *value, op *operation) *value {
 	out := r.node(v.role)
 	out.open, out.depth, out.rare = v.open, v.depth, v.rare
-	out.op = r.operations.new()
+	out.op = r.operations.Zero()
 	*out.op = *op
 	out.op.hidden = v
 	return out
@@ -230,7 +230,7 @@ func (r *resolver) blendPresence(role role, extra *value, choices []*value) *val
 	if r.op == nil && extra == nil && len(choices) == 1 && choices[0].record.presence == nil {
 		return nil
 	}
-	parts := r.edges.make(len(choices) + 1)
+	parts := r.edges.Make(len(choices) + 1)
 	for i, choice := range choices {
 		parts[i] = r.presence(choice)
 	}

@@ -98,7 +98,7 @@ func (r *resolver) with(w *googlesql.With, outer *scope) {
 		return
 	}
 	clause := &withClause{list: make([]cte, len(w.Tables)), around: r.ctes}
-	clause.names.columns = r.columns.make(len(w.Tables))
+	clause.names.columns = r.columns.Make(len(w.Tables))
 	r.ctes = visibleCTEs{clause, len(w.Tables)}
 	for i, t := range w.Tables {
 		clause.names.columns[i].name = t.Name.Name

@@ -3,6 +3,7 @@ package resolve
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/types"
@@ -59,7 +60,13 @@ func (u *rest) without(excluded func(name string) bool) *rest {
 	return &rest{gap: u.gap, none: u.none, mayHave: func(name string) bool { return !excluded(name) && mayHave(name) }}
 }
 
-func sameName(a, b string) bool { return len(a) == len(b) && (a == b || strings.EqualFold(a, b)) }
+// sameName is called for most columns in scope, so it first rules out names that end in different ASCII letters.
+func sameName(a, b string) bool {
+	last := len(a) - 1
+	return len(a) == len(b) && (last < 0 || a[last]|0x20 == b[last]|0x20 || a[last] >= utf8.RuneSelf) && equalFold(a, b)
+}
+
+func equalFold(a, b string) bool { return a == b || strings.EqualFold(a, b) }
 
 // among returns a test for the given names.
 func among(names []googlesql.Ident) func(string) bool {
@@ -72,7 +79,9 @@ func among(names []googlesql.Ident) func(string) bool {
 
 func (r *resolver) newRecord(capacity int) *record {
 	r.spend(nodeCost + capacity*columnCost)
-	return &record{columns: r.columns.make(capacity)[:0]}
+	rec := r.records.Zero()
+	rec.columns = r.columns.Make(capacity)[:0]
+	return rec
 }
 
 func (r *resolver) cloneRecord(rec *record) *record {

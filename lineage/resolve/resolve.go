@@ -64,6 +64,8 @@ type Script struct {
 	Output  Output
 	// KeysOnly says that CREATE TABLE creates nothing, and only has its keys checked against the table as it is.
 	KeysOnly bool
+	// AllNames asks that [Outcome.Named] also has the columns that its flows start at.
+	AllNames bool
 	// Owner is the table, routine or model that the script's action promises to create, if any.
 	Owner string
 	// Fragments asks for [Outcome.Fragments].
@@ -91,7 +93,7 @@ type Outcome struct {
 	Routines map[string]*Routine
 	// Renames are the columns that it renames or drops on every path.
 	Renames []Rename
-	// Named are the stored columns that the script names or returns, sorted.
+	// Named are the stored columns that the script names or returns, sorted, less those that its flows start at.
 	// MayNameMore says that a name was not resolved.
 	Named       []Column
 	MayNameMore bool
@@ -210,7 +212,6 @@ type resolver struct {
 	*budget
 	frame
 	paths
-	walker
 	checker
 	history
 	// op is the operation of the nodes that are being made, and nesting counts the subqueries around them.
@@ -229,7 +230,6 @@ type resolver struct {
 	reads       []*value // the tables that the current statement reads
 	writes      []write
 	alterations []alteration
-	named       []*value
 	reported    map[Gap]bool
 	faults      int // how many times an UNKNOWN_COLUMN was found, be it the same
 	outputDone  bool
@@ -242,7 +242,7 @@ type resolver struct {
 }
 
 func newResolver(env Env, script *Script, memory *arena) *resolver {
-	return &resolver{
+	return memory.resolvers.New(resolver{
 		arena:   memory,
 		budget:  new(budget),
 		env:     env,
@@ -251,7 +251,7 @@ func newResolver(env Env, script *Script, memory *arena) *resolver {
 		stored:  map[string]*storedTable{},
 		dropped: map[string]*variable{},
 		running: map[*Routine]*value{},
-	}
+	})
 }
 
 func (r *resolver) run() {

@@ -118,6 +118,7 @@ func (r *resolver) check(routine *Routine, name string, isStored bool) {
 		trial.stored[name] = &storedTable{Table: t.Table, definition: t.definition}
 	}
 	var result relation
+	defer func(count int) { r.named = r.named[:count] }(len(r.named))
 	trial.enter(routine, r.statement, func() {
 		for i, param := range routine.Def.Params {
 			if trial.bindParam(&param, argument{}); !isTable(param.Type) {

@@ -60,9 +60,9 @@ type rangeVariable struct {
 
 // open makes a relation's columns visible, and its row under an alias if there is one.
 func (r *resolver) open(rel relation, alias googlesql.Ident, outer *scope) *scope {
-	s := &scope{outer: outer, columns: r.columnsOf(rel, alias), shared: true}
+	s := r.scopes.New(scope{outer: outer, columns: r.columnsOf(rel, alias), shared: true})
 	if alias.Name != "" {
-		s.ranges = []rangeVariable{{name: alias.Name, value: rel.row}}
+		s.ranges = append(r.ranges.Make(2)[:0], rangeVariable{name: alias.Name, value: rel.row}) // with room for a join
 	}
 	switch {
 	case rel.isValue:

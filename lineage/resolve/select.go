@@ -62,7 +62,7 @@ func (r *resolver) selectFrom(q *googlesql.Select, from *scope, orderBy []google
 func (r *resolver) selectList(items []googlesql.SelectItem, s *scope, ungrouped *[]*value) *record {
 	width := len(items)
 	for _, item := range items {
-		if item.Star != nil && item.Value == nil {
+		if item.Star != nil {
 			width += len(s.columns.columns)
 		}
 	}
@@ -168,7 +168,7 @@ func (r *resolver) expose(rec *record, name googlesql.Ident) int {
 
 // ordering returns what the keys of ORDER BY decide about rows.
 func (r *resolver) ordering(keys []googlesql.OrderKey, output *record, s *scope) *value {
-	list, first := r.edges.make(len(keys)), len(r.visits)
+	list, first := r.edges.Make(len(keys)), len(r.visits)
 	for i, key := range keys {
 		list[i] = r.key(key.Value, output, s)
 	}

@@ -202,7 +202,7 @@ func labelOfGroupings(list []googlesql.Grouping) digest.Sum {
 
 // keysOf returns the columns as keys. Their names do not count, but for those that a star leaves out.
 func (r *resolver) keysOf(columns []column) []*value {
-	keys := r.edges.make(len(columns))[:0]
+	keys := r.edges.Make(len(columns))[:0]
 	for _, c := range columns {
 		if c.rest == nil {
 			keys = append(keys, c.value)

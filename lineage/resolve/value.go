@@ -24,6 +24,8 @@ type value struct {
 	literal types.Literal
 	// assumed marks a type that may not be the true one, so that nothing is checked against it.
 	assumed bool
+	// flows marks a stored column that some flow starts at.
+	flows bool
 	mark
 	// steps is one more than the length of a sequence, once that has been counted.
 	steps  int32
@@ -79,11 +81,11 @@ func (v *value) hasFields() bool { return (v.record != nil || v.open) && !v.arra
 // node makes a value from the inputs that are not nil, and takes over their slice.
 func (r *resolver) node(role role, inputs ...*value) *value {
 	r.spend(nodeCost + len(inputs))
-	v := r.values.new()
+	v := r.values.Zero()
 	if v.role = role; role != rows && role != stored && role != unknown {
 		v.op = r.op
 	}
-	v.inputs = r.edges.make(len(inputs))[:0]
+	v.inputs = r.edges.Make(len(inputs))[:0]
 	for _, in := range inputs {
 		if in != nil {
 			v.inputs = append(v.inputs, in)
