@@ -15,8 +15,8 @@ const demoFolder = "../../examples/ecommerce-demo/"
 
 func explainDemo(t *testing.T, args ...string) outcome {
 	t.Helper()
-	return dflineage(t, append([]string{"explain", demoFolder + "compiled/prod.json", "--schemas", demoFolder + "schemas"},
-		args...)...)
+	command := []string{"explain", demoFolder + "compiled/prod.json", "--schemas", demoFolder + "schemas"}
+	return dflineage(t, append(command, args...)...)
 }
 
 // explained returns the text for the column x of the table m, with each file as its action's SQL.
@@ -39,7 +39,8 @@ func explained(t *testing.T, all bool, lines ...string) string {
 
 func TestExplainAsText(t *testing.T) {
 	got := explained(t, false,
-		"view hits: SELECT id, ts AS time,\n(SELECT value.n FROM UNNEST(params) WHERE key = 'n') AS n\nFROM d.raw\nWHERE ok",
+		"view hits: SELECT id, ts AS time,\n(SELECT value.n FROM UNNEST(params) WHERE key = 'n') AS n\n"+
+			"FROM d.raw\nWHERE ok",
 		"table m hits: SELECT SUM(k + w) OVER (ORDER BY time) AS x\n"+
 			"FROM (SELECT *, n * 2 AS k FROM d.hits) JOIN (SELECT id, weight AS w FROM d.weights) USING (id)")
 	sameLines(t, got, `p.d.m:x
@@ -78,11 +79,11 @@ Joins
 }
 
 func TestExplainCutsWhatIsLong(t *testing.T) {
-	sql := "table m: SELECT CASE"
+	var arms strings.Builder
 	for i := range 30 {
-		sql += fmt.Sprintf(" WHEN c%d THEN %d", i, i)
+		fmt.Fprintf(&arms, " WHEN c%d THEN %d", i, i)
 	}
-	sql += " END AS x FROM d.raw"
+	sql := "table m: SELECT CASE" + arms.String() + " END AS x FROM d.raw"
 	short, whole := explained(t, false, sql), explained(t, true, sql)
 	contains(t, short, "WHEN c6 THEN 6 …\n", "and 18 more names", "and 18 more\n", "Add --all")
 	contains(t, whole, "WHEN c29 THEN 29 END\n", "from raw:c29\n")
@@ -110,10 +111,12 @@ func TestExplainAGraph(t *testing.T) {
 			Line                                  int
 		}
 	}
-	if err := json.Unmarshal([]byte(explainDemo(t, "orders:revenue", "--format", "json").succeeds(t)), &answer); err != nil {
+	text := explainDemo(t, "orders:revenue", "--format", "json").succeeds(t)
+	if err := json.Unmarshal([]byte(text), &answer); err != nil {
 		t.Fatal(err)
 	}
-	want := "{acme-shop.analytics.orders revenue SUM(IF(returned, 0, sale_price)) definitions/marts/orders.sqlx query 7}"
+	want := "{acme-shop.analytics.orders revenue SUM(IF(returned, 0, sale_price)) " +
+		"definitions/marts/orders.sqlx query 7}"
 	if got := fmt.Sprint(answer.Steps[0]); got != want {
 		t.Errorf("the first step is %s, want %s", got, want)
 	}

@@ -54,7 +54,7 @@ func newExplainPrinter(w io.Writer, e *explain.Explanation, all bool) *explainPr
 }
 
 func (p *explainPrinter) print() {
-	fmt.Fprintln(p.w, printable(p.Column.String()))
+	fmt.Fprintln(p.w, printable(p.String()))
 	if len(p.Steps) == 0 && len(p.Unresolved) == 0 && slices.Equal(p.Sources, []lineage.Column{p.Column}) {
 		fmt.Fprintln(p.w, "\nIt is a source: no SQL in this project calculates it.")
 		return

@@ -66,7 +66,8 @@ func (w *walk) finishConditions() []*Condition {
 	for _, c := range w.conditions {
 		if key := [2]string{c.action, googlesql.Compact(c.Expression)}; !seen[key] {
 			seen[key] = true
-			list = append(list, &Condition{Table: c.table, Decides: c.scope, Expression: key[1], Place: c.locate(c.Place)})
+			place := c.locate(c.Place)
+			list = append(list, &Condition{Table: c.table, Decides: c.scope, Expression: key[1], Place: place})
 		}
 	}
 	return list

@@ -52,7 +52,7 @@ func column(name string) lineage.Column {
 	return lineage.Column{Table: "p.d." + table, Column: path}
 }
 
-func explainer(t *testing.T, result *lineage.Result) *explain.Explainer {
+func explainer(t testing.TB, result *lineage.Result) *explain.Explainer {
 	t.Helper()
 	e, err := explain.New(result)
 	if err != nil {
@@ -106,7 +106,8 @@ func TestStepsHaveTheirLineAndRange(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	check("d.net(b) m.sqlx query:5", "x - 1 net.sqlx queries[0]:3", "a * rate m.sqlx query:2", "2 + 2 m.sqlx preOps[0]:3")
+	check("d.net(b) m.sqlx query:5", "x - 1 net.sqlx queries[0]:3",
+		"a * rate m.sqlx query:2", "2 + 2 m.sqlx preOps[0]:3")
 
 	graph.AddSources(map[string]string{
 		"m.sqlx":   "config {\n  type: \"table\"\n}" + query + "pre_operations {" + declare + "}",
@@ -130,13 +131,15 @@ filter day > 0
 	if got := lines(e); got != want {
 		t.Fatalf("got\n%swant\n%s", got, want)
 	}
-	if e.Steps[1].Incremental || !e.Steps[2].Incremental || e.Conditions[0].Incremental || !e.Conditions[1].Incremental {
+	if e.Steps[1].Incremental || !e.Steps[2].Incremental ||
+		e.Conditions[0].Incremental || !e.Conditions[1].Incremental {
 		t.Error("only what the first run lacks is incremental")
 	}
 }
 
 func TestActionStopsAtWhatItReads(t *testing.T) {
-	e := explainer(t, lineagetest.Analyze("table s: SELECT a + 1 AS b FROM d.raw", "table m s: SELECT b, -b AS c FROM d.s"))
+	e := explainer(t, lineagetest.Analyze("table s: SELECT a + 1 AS b FROM d.raw",
+		"table m s: SELECT b, -b AS c FROM d.s"))
 	found := e.Action("p.d.m", column("m:b"), column("m:c"))
 	want := "column m:b = b | b: s:b\nsource s:b\ncolumn m:c = -b | b: s:b\nsource s:b\n"
 	if got := lines(found[0]) + lines(found[1]); got != want {
@@ -150,14 +153,29 @@ func TestStoredResultCannotBeExplained(t *testing.T) {
 	}
 }
 
-// Each CTE uses the one before twice, so a walk of every path would never end.
+// braid returns a project in which each CTE uses the one before twice, so that a walk of every path would never end.
+func braid(depth int) *lineage.Result {
+	ctes := []string{"c0 AS (SELECT a AS x, a AS y FROM d.raw)"}
+	for i := range depth {
+		ctes = append(ctes, fmt.Sprintf("c%d AS (SELECT x + y AS x, x - y AS y FROM c%d)", i+1, i))
+	}
+	return lineagetest.Analyze(fmt.Sprintf("table m: WITH %s SELECT x FROM c%d", strings.Join(ctes, ", "), depth))
+}
+
+func BenchmarkColumn(b *testing.B) {
+	for _, depth := range []int{5, 200, 2000} {
+		e := explainer(b, braid(depth))
+		b.Run(fmt.Sprint(depth), func(b *testing.B) {
+			for b.Loop() {
+				e.Column(column("m:x"))
+			}
+		})
+	}
+}
+
 func TestSharedStepsAreGivenOnce(t *testing.T) {
 	const depth = 200
-	sql := "WITH c0 AS (SELECT a AS x, a AS y FROM d.raw)"
-	for i := range depth {
-		sql += fmt.Sprintf(", c%d AS (SELECT x + y AS x, x - y AS y FROM c%d)", i+1, i)
-	}
-	e := explainer(t, lineagetest.Analyze(fmt.Sprintf("table m: %s SELECT x FROM c%d", sql, depth))).Column(column("m:x"))
+	e := explainer(t, braid(depth)).Column(column("m:x"))
 	if len(e.Steps) != 2*depth-1 {
 		t.Errorf("got %d steps, want %d", len(e.Steps), 2*depth-1)
 	}

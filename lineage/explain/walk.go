@@ -270,7 +270,8 @@ func (w *walk) stored(c lineage.Column, by reader) {
 
 // stepOf returns the one step of an expression.
 func (w *walk) stepOf(from origin, site *resolve.Site, column string) *step {
-	key, text := stepKey{from.action, site.Text, site.Span}, textKey{from.action, strings.ToLower(site.Name), site.SQL()}
+	key := stepKey{from.action, site.Text, site.Span}
+	text := textKey{from.action, strings.ToLower(site.Name), site.SQL()}
 	s := w.steps[key]
 	if s == nil && from.script.Incremental {
 		s = w.firstRun[text]

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	graphFiles   = flag.String("graph", "", "also use the SQL in the files from dataform compile --json that match this `pattern`")
+	graphFiles   = flag.String("graph", "", "also use the SQL of the compiled graphs that match this `pattern`")
 	sqlFolder    = flag.String("sql", "", "also print and edit the SQL files in this `folder`")
 	editedTokens = flag.Int("tokens", 40, "edit at most this many tokens of each statement")
 )

@@ -58,7 +58,8 @@ func (p *parser) parseRun(start Pos, first Expr, level precedence) Expr {
 		return p.operations.New(Operation{p.span(start), p.ops.close(ops), p.exprs.close(operands)})
 	}
 	// (a + b) + c goes on with the run in parentheses.
-	*run = Operation{p.span(start), append(run.Ops, p.ops.close(ops)...), append(run.Operands, p.exprs.close(operands)...)}
+	run.Span, run.Ops = p.span(start), append(run.Ops, p.ops.close(ops)...)
+	run.Operands = append(run.Operands, p.exprs.close(operands)...)
 	return run
 }
 

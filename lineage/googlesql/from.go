@@ -97,7 +97,8 @@ func (p *parser) parseSource() Source {
 		if p.at(kwTablesample) {
 			source = &Sampled{Input: source, Sample: p.parseSample(), Span: p.span(start)}
 		} else {
-			source = &Reshaped{Input: source, Operator: p.parseReshape(), Alias: p.tryParseSourceAlias(), Span: p.span(start)}
+			operator, alias := p.parseReshape(), p.tryParseSourceAlias()
+			source = &Reshaped{p.span(start), source, operator, alias}
 		}
 		p.link()
 	}

@@ -23,11 +23,11 @@ func shape(node any) string {
 	case googlesql.Path:
 		return join(reflect.ValueOf(n), "/")
 	case *googlesql.Operation:
-		text := shape(n.Operands[0])
+		words := []string{shape(n.Operands[0])}
 		for i, op := range n.Ops {
-			text += " " + op.String() + " " + shape(n.Operands[i+1])
+			words = append(words, op.String(), shape(n.Operands[i+1]))
 		}
-		return "(" + text + ")"
+		return "(" + strings.Join(words, " ") + ")"
 	case *googlesql.Unary:
 		return "(" + n.Op.String() + " " + shape(n.X) + ")"
 	case googlesql.Tokens:

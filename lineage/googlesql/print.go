@@ -96,8 +96,9 @@ var contextualWords = strings.Fields(`CONSTRAINT DESCRIPTOR EXCEPTION FOREIGN GR
 	OPTIONS ORDINAL OUT PIVOT PRIMARY SAFE_CAST SAFE_OFFSET SAFE_ORDINAL TABLE TEMP TEMPORARY UNPIVOT`)
 
 func (w *printer) name(name string) {
+	isSpelt := func(word string) bool { return isKeyword(name, word) }
 	isPlain := name != "" && wordEnd(name, 0) == len(name) && !isDigit(name[0]) && wordKind(name) == tWord &&
-		!isNiladic(name) && !slices.ContainsFunc(contextualWords, func(word string) bool { return isKeyword(name, word) })
+		!isNiladic(name) && !slices.ContainsFunc(contextualWords, isSpelt)
 	if !isPlain {
 		name = quote(name, '`', false)
 	}

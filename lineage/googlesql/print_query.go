@@ -111,7 +111,8 @@ func sortedList[T any](w *printer, nodes []T, sorted []Sorted) {
 
 // ordering prints how an item or key of AGGREGATE orders the rows, if it does.
 func (w *printer) ordering(sorted []Sorted, index int) {
-	if i, found := slices.BinarySearchFunc(sorted, index, func(s Sorted, index int) int { return s.Index - index }); found {
+	i, found := slices.BinarySearchFunc(sorted, index, func(s Sorted, index int) int { return s.Index - index })
+	if found {
 		w.put(sorted[i].Ordering)
 		w.when(sorted[i].Ordering == Ordering{}, " ASC")
 	}

@@ -30,8 +30,8 @@ func dump(node any) string {
 			}
 		case reflect.Struct:
 			text.WriteString(v.Type().Name() + "{")
-			for i := range v.NumField() {
-				walk(v.Field(i))
+			for _, field := range v.Fields() {
+				walk(field)
 			}
 			text.WriteString("}")
 		case reflect.Slice:
@@ -92,8 +92,8 @@ func checkSpans(t *testing.T, sql string, stmt googlesql.Stmt) {
 				}
 				parent = span
 			}
-			for i := range v.NumField() {
-				walk(v.Field(i), parent)
+			for _, field := range v.Fields() {
+				walk(field, parent)
 			}
 		}
 	}
@@ -173,12 +173,13 @@ var rivals = []string{
 	"= != < <= > >= LIKE", "+ - * / || & ^ << >>", "AND OR", "ASC DESC", "FIRST LAST", "LEFT RIGHT FULL INNER CROSS",
 	"UNION INTERSECT EXCEPT", "ALL DISTINCT", "IGNORE RESPECT", "ROWS RANGE", "PRECEDING FOLLOWING", "CAST SAFE_CAST",
 	"OFFSET ORDINAL SAFE_OFFSET SAFE_ORDINAL", "TRUE FALSE NULL", "ROLLUP CUBE", "MAX MIN", "INCLUDE EXCLUDE",
-	"COMMIT ROLLBACK", "OUT INOUT", "INTO OVERWRITE", "COPY CLONE", "TABLE VIEW", "BREAK CONTINUE RETURN", "ARRAY EXISTS",
-	"STRUCT VALUE", "SOURCE TARGET", "PARTITION ORDER CLUSTER GROUP", "HAVING QUALIFY",
+	"COMMIT ROLLBACK", "OUT INOUT", "INTO OVERWRITE", "COPY CLONE", "TABLE VIEW", "BREAK CONTINUE RETURN",
+	"ARRAY EXISTS", "STRUCT VALUE", "SOURCE TARGET", "PARTITION ORDER CLUSTER GROUP", "HAVING QUALIFY",
 }
 
 // noiseWords can be left out with no change of meaning, at least in some place.
-var noiseWords = strings.Fields(`AS ALL ASC FULL INNER OUTER INTO FROM IN TRANSACTION HASH ARRAY ALWAYS STRICT , ; ( ) .`)
+var noiseWords = strings.Fields(`AS ALL ASC FULL INNER OUTER INTO FROM IN TRANSACTION HASH ARRAY ALWAYS STRICT
+	, ; ( ) .`)
 
 // edits returns what a token can be changed to, so that the statement means something else or nothing.
 func edits(token string) (changed []string) {
@@ -223,7 +224,8 @@ func TestChangedTokenChangesTree(t *testing.T) {
 				}
 				if parsed++; dump(stmts) == tree {
 					t.Errorf("changing %s to %q keeps the tree of …%s…",
-						original[at.Start:at.End], token, original[max(0, at.Start-40):min(len(original), int(at.End)+40)])
+						original[at.Start:at.End], token,
+						original[max(0, at.Start-40):min(len(original), int(at.End)+40)])
 				}
 			}
 		}

@@ -40,7 +40,8 @@ func (p *parser) tryParsePrivacy() *Privacy {
 	}
 	start := p.tok.pos
 	p.next()
-	return &Privacy{Kind: privacyKinds[p.expectWord(privacyKinds...)], Options: p.tryParseOptions(), Span: p.span(start)}
+	sort := privacyKinds[p.expectWord(privacyKinds...)]
+	return &Privacy{Kind: sort, Options: p.tryParseOptions(), Span: p.span(start)}
 }
 
 func (p *parser) parseSelectItems(parse func() SelectItem) []SelectItem {

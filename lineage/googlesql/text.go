@@ -139,7 +139,8 @@ func LineColumn(sql string, pos Pos) (line, column int) {
 func Compact(sql string) string {
 	var text strings.Builder
 	for last, t := (token{}), scan(sql, 0); t.kind != tEOF; last, t = t, scan(sql, t.end) {
-		if last.kind != tEOF && last.end < t.pos && closerOf(last.kind) == tEOF && !t.kind.isCloser() && t.kind != tComma {
+		hugs := closerOf(last.kind) != tEOF || t.kind.isCloser() || t.kind == tComma
+		if last.kind != tEOF && last.end < t.pos && !hugs {
 			text.WriteByte(' ')
 		}
 		text.WriteString(sql[t.pos:t.end])

@@ -41,3 +41,10 @@ func TestLineColumn(t *testing.T) {
 		}
 	}
 }
+
+func TestCompact(t *testing.T) {
+	const sql = "f(\n  a -- first\n  , 'b  c' /* second */ +1\n)"
+	if got, want := googlesql.Compact(sql), "f(a, 'b  c' +1)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

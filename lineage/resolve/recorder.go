@@ -221,13 +221,15 @@ func (r *resolver) recordConditions(role role, s *scope, list []googlesql.Expr) 
 
 // noteCondition notes the text of a node that decides rows.
 func (r *resolver) noteCondition(node *value, place Place, text string) {
-	r.recorder.conditions[node] = &Condition{Place: place, Expression: text, Join: node.role == joins, inputs: node.inputs}
+	c := &Condition{Place: place, Expression: text, Join: node.role == joins, inputs: node.inputs}
+	r.recorder.conditions[node] = c
 }
 
 // noteUsing notes that a node is the USING of a join, and returns it.
 func (r *resolver) noteUsing(j *googlesql.Join, node *value) *value {
 	if r.recorder != nil {
-		r.noteCondition(node, r.locate(googlesql.Path(j.Using)), "USING ("+strings.ReplaceAll(joinPath(j.Using), ".", ", ")+")")
+		names := strings.ReplaceAll(joinPath(j.Using), ".", ", ")
+		r.noteCondition(node, r.locate(googlesql.Path(j.Using)), "USING ("+names+")")
 	}
 	return node
 }
