@@ -23,7 +23,8 @@ func (c *sqlCase) check(t *testing.T, sql string) {
 	flows, traits := map[string]lineage.FlowKind{}, map[string]bool{}
 	for _, f := range result.ColumnFlows {
 		key := show(f.To) + " <- " + show(f.From)
-		for word, holds := range map[string]bool{"aggregated ": f.Aggregated, "tested ": f.OnlyTested, "masked ": f.Masked} {
+		marks := map[string]bool{"aggregated ": f.Aggregated, "tested ": f.OnlyTested, "masked ": f.Masked}
+		for word, holds := range marks {
 			if holds {
 				traits[word+key] = true
 			}

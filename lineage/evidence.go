@@ -96,7 +96,8 @@ func (r *evidenceRound) replay() {
 		// What a star has gained is handed down at once, so that a chain of them takes one round.
 		for _, n := range again {
 			for _, c := range n.inferred {
-				if !slices.Contains(n.Reads, c.Table) { // otherwise it is news to n too, and waits for the next round
+				// What is news to n itself waits for the next round.
+				if _, isRead := slices.BinarySearch(n.Reads, c.Table); !isRead {
 					r.learn(c)
 				}
 			}

@@ -30,7 +30,8 @@ func TestFlowsThatNeedSeveralActions(t *testing.T) {
 		}, "a <- t:x, b <- t:y"},
 		"three operations alter one table": {[]string{
 			"schema log: a, b", "operations one: ALTER TABLE d.log ADD COLUMN c INT64",
-			"operations two: ALTER TABLE d.log DROP COLUMN a", "operations three: ALTER TABLE d.log RENAME COLUMN b TO e",
+			"operations two: ALTER TABLE d.log DROP COLUMN a",
+			"operations three: ALTER TABLE d.log RENAME COLUMN b TO e",
 			"table out one two three: SELECT * FROM d.log",
 		}, "c <- log:c, e <- log:e"},
 		"two operations alter a table that the project builds": {[]string{
@@ -38,7 +39,8 @@ func TestFlowsThatNeedSeveralActions(t *testing.T) {
 			"operations add2 log: ALTER TABLE d.log ADD COLUMN c INT64", "table out add1 add2: SELECT * FROM d.log",
 		}, "a <- log:a, b <- log:b, c <- log:c"},
 		"an operation renames a model's column": {[]string{
-			"table out: SELECT kilos FROM d.hives", "operations tidy out: ALTER TABLE d.out RENAME COLUMN kilos TO honey",
+			"table out: SELECT kilos FROM d.hives",
+			"operations tidy out: ALTER TABLE d.out RENAME COLUMN kilos TO honey",
 		}, "honey <- hives:kilos"},
 		"or drops one": {[]string{
 			"table out: SELECT a, b FROM d.t", "operations tidy out: ALTER TABLE d.out DROP COLUMN b",
@@ -48,10 +50,13 @@ func TestFlowsThatNeedSeveralActions(t *testing.T) {
 			"table out tidy: SELECT fresh FROM d.log",
 		}, "fresh <- log:fresh"},
 		"of a star's stored columns, those that a reader names are evidence": {[]string{
-			"schema out: email, stale, home.town", "view out: SELECT * FROM d.raw", "view a out: SELECT email, home.town FROM d.out",
+			"schema out: email, stale, home.town",
+			"view out: SELECT * FROM d.raw",
+			"view a out: SELECT email, home.town FROM d.out",
 		}, "email <- raw:email, home.town <- raw:home.town"},
 		"a function made from formatted text": {[]string{
-			"operations z: DECLARE n DEFAULT 'f'; EXECUTE IMMEDIATE FORMAT('CREATE FUNCTION d.%s(a INT64, b INT64) AS (b)', n)",
+			"operations z: DECLARE n DEFAULT 'f'; " +
+				"EXECUTE IMMEDIATE FORMAT('CREATE FUNCTION d.%s(a INT64, b INT64) AS (b)', n)",
 			"table out: SELECT d.f(x, y) AS v FROM d.t",
 		}, "v <- t:y"},
 		"a function made by a procedure of another action": {[]string{
@@ -69,12 +74,14 @@ func TestFlowsThatNeedSeveralActions(t *testing.T) {
 		}, "v <- t:x"},
 		"IF NOT EXISTS yields to another action's function": {[]string{
 			"operations a: CREATE OR REPLACE FUNCTION d.f(a INT64, b INT64) AS (a)",
-			"operations b a: CREATE FUNCTION IF NOT EXISTS d.f(a INT64, b INT64) AS (b); INSERT d.out (w) SELECT d.f(x, y) FROM d.t",
+			"operations b a: CREATE FUNCTION IF NOT EXISTS d.f(a INT64, b INT64) AS (b); " +
+				"INSERT d.out (w) SELECT d.f(x, y) FROM d.t",
 			"table out: SELECT d.f(x, y) AS v, 1 AS w FROM d.t",
 		}, "v <- t:x, w <- t:x"},
 		"a reader's name goes back through stars": {[]string{
 			"view out: SELECT * EXCEPT (secret) FROM d.raw", "view mid out: SELECT m.* FROM d.out AS m",
-			"assertion check mid: SELECT 1 AS bad FROM d.mid WHERE email IS NULL", "view other: SELECT secret FROM d.raw",
+			"assertion check mid: SELECT 1 AS bad FROM d.mid WHERE email IS NULL",
+			"view other: SELECT secret FROM d.raw",
 		}, "email <- raw:email"},
 		"and on to every other star": {[]string{
 			"view a: SELECT * FROM d.raw", "view b a: SELECT email FROM d.a", "view c: SELECT * FROM d.raw",
@@ -85,7 +92,8 @@ func TestFlowsThatNeedSeveralActions(t *testing.T) {
 			"view b: SELECT town FROM d.ports", "view c out: SELECT unplaced FROM d.out",
 		}, "draught <- boats:draught, port <- boats:port, town <- ports:town"},
 		"a union by name takes a reader's name from both sides": {[]string{
-			"view out: SELECT * FROM d.old UNION ALL BY NAME SELECT * FROM d.recent", "view a out: SELECT email FROM d.out",
+			"view out: SELECT * FROM d.old UNION ALL BY NAME SELECT * FROM d.recent",
+			"view a out: SELECT email FROM d.out",
 		}, "email <- old:email, email <- recent:email"},
 		"a field of a row that is kept as a record": {[]string{
 			"view out: SELECT r AS whole FROM d.raw AS r", "view a out: SELECT whole.email FROM d.out",
@@ -135,14 +143,16 @@ func TestEvidenceCrossesALongChainOfStars(t *testing.T) {
 		project = append(project, fmt.Sprintf("view v%d v%d: SELECT * FROM d.v%[2]d", i+1, i))
 	}
 	flows := lineagetest.Analyze(project...).ColumnFlows
-	if inferred := slices.DeleteFunc(flows, func(f lineage.ColumnFlow) bool { return !f.Inferred }); len(inferred) != 600 {
+	inferred := slices.DeleteFunc(flows, func(f lineage.ColumnFlow) bool { return !f.Inferred })
+	if len(inferred) != 600 {
 		t.Errorf("%d inferred flows, want 600", len(inferred))
 	}
 }
 
 func TestThePairPresumptionIsListed(t *testing.T) {
-	r := lineagetest.Analyze("view out: SELECT (SELECT value FROM UNNEST(params) WHERE key = 'page') AS page FROM d.hits")
-	wantLines(t, "presumed", lines(r.Actions[0].Presumed, func(m lineage.Mention) string { return m.Name }), "key", "value")
+	r := lineagetest.Analyze("view out: SELECT (SELECT value FROM UNNEST(params) WHERE key = 'k') AS v FROM d.hits")
+	names := lines(r.Actions[0].Presumed, func(m lineage.Mention) string { return m.Name })
+	wantLines(t, "presumed", names, "key", "value")
 }
 
 func TestRepeatedGapsAreFolded(t *testing.T) {

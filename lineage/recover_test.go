@@ -29,7 +29,8 @@ func TestAPanicIsAGapOfItsAction(t *testing.T) {
 	}
 	for _, n := range faulty {
 		want := []Gap{{
-			Reason: InternalError, Action: n.ID, Subject: n.ID, Detail: "a fault in dflineage stopped the analysis of " + n.ID,
+			Reason: InternalError, Action: n.ID, Subject: n.ID,
+			Detail: "a fault in dflineage stopped the analysis of " + n.ID,
 		}}
 		if !slices.Equal(n.gaps, want) || !n.Incomplete || len(n.tableFlows) != 1 {
 			t.Errorf("%s has the gaps %#v and the table flows %v", n.ID, n.gaps, n.tableFlows)

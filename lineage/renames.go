@@ -55,7 +55,9 @@ func (n *node) rename(rename resolve.Rename) {
 	for i := range n.columnFlows {
 		apply(&n.columnFlows[i].From, &n.columnFlows[i].To)
 	}
-	n.columnFlows = slices.DeleteFunc(n.columnFlows, func(f ColumnFlow) bool { return f.From.folded() == f.To.folded() })
+	n.columnFlows = slices.DeleteFunc(n.columnFlows, func(f ColumnFlow) bool {
+		return f.From.folded() == f.To.folded()
+	})
 	for i := range n.rowFlows {
 		apply(&n.rowFlows[i].From, &n.rowFlows[i].To)
 	}

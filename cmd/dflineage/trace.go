@@ -52,7 +52,7 @@ where they name the same table.
 	flags.StringVar(&f.to, "to", "", "show only the routes to this `TABLE[:COLUMN]`, in either direction by default")
 	flags.IntVar(&f.options.Depth, "depth", 0, "follow at most `N` links (default any number)")
 	flags.BoolVar(&f.options.ExactOnly, "exact", false, "follow a value only while it is an exact copy")
-	flags.BoolVar(&f.options.Rows, "rows", false, "also follow the columns that decide a table's rows: filters, joins, groups")
+	flags.BoolVar(&f.options.Rows, "rows", false, "also follow what decides a table's rows: filters, joins, groups")
 	f.google.add(cmd)
 	schemasFlag(cmd, &f.schemas)
 	formatFlag(cmd, &f.format, "text", "json", "csv", "csv-detailed", "mermaid", "dot")

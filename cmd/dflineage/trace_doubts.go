@@ -10,18 +10,18 @@ import (
 // doubtsOf says, in whole sentences, why the traces must not be taken for all that there is. Every format has them.
 func doubtsOf(traces ...*trace.Trace) (doubts []string) {
 	const shown = 5
+	say := func(format string, args ...any) { doubts = append(doubts, fmt.Sprintf(format, args...)) }
 	for _, t := range traces {
 		u := t.Unfollowed()
 		if u.Computed {
-			doubts = append(doubts, fmt.Sprintf("Links other than exact copies lead %s: leave out --exact.", t.Direction))
+			say("Links other than exact copies lead %s: leave out --exact.", t.Direction)
 		}
 		if u.Rows {
-			doubts = append(doubts, fmt.Sprintf("Row flows lead %s: add --rows.", t.Direction))
+			say("Row flows lead %s: add --rows.", t.Direction)
 		}
 		if u.Tables && len(t.Gaps()) == 0 {
-			doubts = append(doubts, fmt.Sprintf(
-				"No column gives the value. It is a constant or a count of rows: trace %s for the tables that those come from.",
-				t.Root.Table))
+			say("No column gives the value. It is a constant or a count of rows: "+
+				"trace %s for the tables that those come from.", t.Root.Table)
 		}
 	}
 	gaps := gapsOf(traces)
@@ -30,10 +30,10 @@ func doubtsOf(traces ...*trace.Trace) (doubts []string) {
 		if gap.Action != "" {
 			where = " in " + gap.Action
 		}
-		doubts = append(doubts, fmt.Sprintf("The trace may stop short at %s%s: %s.", gap.Reason, where, gap.Detail))
+		say("The trace may stop short at %s%s: %s.", gap.Reason, where, gap.Detail)
 	}
 	if rest := len(gaps) - shown; rest > 0 {
-		doubts = append(doubts, fmt.Sprintf("It may stop short at %s: --format json lists all.", count(rest, "more gap")))
+		say("It may stop short at %s: --format json lists all.", count(rest, "more gap"))
 	}
 	return doubts
 }

@@ -205,7 +205,8 @@ gcs:bucket.file
 func TestTraceSaysNothingOnlyWhenCertain(t *testing.T) {
 	project := []string{
 		"schema src: id, reader, due, live, fee, idle, sent",
-		"table ranked: SELECT id, fee + 1 AS owed, RANK() OVER (PARTITION BY reader ORDER BY due) AS nth FROM d.src WHERE live > 0",
+		"table ranked: SELECT id, fee + 1 AS owed, RANK() OVER (PARTITION BY reader ORDER BY due) AS nth " +
+			"FROM d.src WHERE live > 0",
 		"table counted: SELECT COUNT(*) AS n FROM d.ranked",
 		"assertion positive: SELECT 1 AS bad FROM d.ranked WHERE owed < 0",
 		"operations export: EXPORT DATA OPTIONS (uri = 'gs://b/*') AS SELECT sent FROM d.src",

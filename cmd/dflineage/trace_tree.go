@@ -127,5 +127,6 @@ func treeFooter(t *trace.Trace, goal string, certain bool) string {
 	if len(readers) > 0 {
 		sizes = append(sizes, count(len(readers), "reading action"))
 	}
-	return fmt.Sprintf("\n%s %s, to a depth of %d.", strings.Join(sizes, " and "), t.Direction, assets[len(assets)-1].Depth)
+	depth := assets[len(assets)-1].Depth
+	return fmt.Sprintf("\n%s %s, to a depth of %d.", strings.Join(sizes, " and "), t.Direction, depth)
 }

@@ -17,7 +17,9 @@ func CheckDocumented(t testing.TB, file string, explanations []lineage.Explanati
 	if err != nil {
 		t.Fatal(err)
 	}
-	hides := [...]string{lineage.HidesNothing: "nothing", lineage.HidesColumns: "columns", lineage.HidesTables: "tables"}
+	hides := [...]string{
+		lineage.HidesNothing: "nothing", lineage.HidesColumns: "columns", lineage.HidesTables: "tables",
+	}
 	for _, e := range explanations {
 		short := fmt.Sprintf("\n| `%s` | %s | %s |", e.Reason, e.Meaning, e.Remedy)
 		full := short + " " + hides[e.Hides] + " |\n"

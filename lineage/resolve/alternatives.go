@@ -116,7 +116,7 @@ type runs struct {
 // next prepares the following run, and reports whether there is one.
 func (rs *runs) next() bool {
 	rs.made, rs.combinations, rs.isRepeat = 0, 1, true
-	for last := len(rs.choices) - 1; last >= 0; last-- {
+	for last := range slices.Backward(rs.choices) {
 		if rs.choices[last].taken++; rs.choices[last].taken < rs.choices[last].count {
 			rs.choices = rs.choices[:last+1]
 			return true

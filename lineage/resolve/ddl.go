@@ -287,7 +287,9 @@ func (r *resolver) load(stmt *googlesql.Load) {
 	r.decide(spelling(stmt)) // so that the table's digest says which files it is loaded from
 	r.createTable(&googlesql.CreateTable{
 		Span: stmt.Span, Kind: "TABLE", Temp: stmt.Temp, Name: stmt.Name, Columns: stmt.Columns,
-		IfNotExists:  !stmt.Overwrite || stmt.Partitions != "",
-		TableClauses: googlesql.TableClauses{HivePartitioned: stmt.HivePartitioned, PartitionColumns: stmt.PartitionColumns},
+		IfNotExists: !stmt.Overwrite || stmt.Partitions != "",
+		TableClauses: googlesql.TableClauses{
+			HivePartitioned: stmt.HivePartitioned, PartitionColumns: stmt.PartitionColumns,
+		},
 	})
 }

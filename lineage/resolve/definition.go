@@ -9,7 +9,8 @@ import (
 
 // A stored table's definition is a [fact], so each path of a script sees the columns that it gave the table.
 
-// isDropped is the [fact] of a stored table that a DROP names. It is false before that, and once the table is made again.
+// isDropped is the [fact] of a stored table that a DROP names.
+// It is false before that, and once the table is made again.
 type isDropped bool
 
 // agreesWith reports whether the columns of one definition start with those of the other.

@@ -50,7 +50,8 @@ func DefinesAtRunTime(env Env, script *Script) (may bool) {
 		case *googlesql.Set:
 			isIndirect = isIndirect || strings.HasPrefix(strings.ToLower(stmt.System), "dataset")
 		case *googlesql.CallStmt:
-			if called := env.Routine(qualify(stmt.Call.Name, script.Project)); called != nil && called.Def.Block != nil {
+			called := env.Routine(qualify(stmt.Call.Name, script.Project))
+			if called != nil && called.Def.Block != nil {
 				may = may || speaksOfRoutines(called.Text[called.Def.Block.Start:called.Def.End])
 			}
 		}

@@ -114,7 +114,8 @@ func (f Flow) after(earlier []Flow) []Flow {
 		joined[i] = Flow{
 			From: e.From, To: f.To, Exact: e.Exact && f.Exact, Carried: e.Carried || f.Carried,
 			Fieldwise: e.Fieldwise && f.Fieldwise, Inferred: e.Inferred,
-			Aggregated: e.Aggregated || f.Aggregated, OnlyTested: e.OnlyTested || f.OnlyTested, Masked: e.Masked || f.Masked,
+			Aggregated: e.Aggregated || f.Aggregated, OnlyTested: e.OnlyTested || f.OnlyTested,
+			Masked: e.Masked || f.Masked,
 		}
 	}
 	return joined

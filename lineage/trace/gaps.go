@@ -59,11 +59,13 @@ func (t *Trace) gapsIn(result *lineage.Result, reached map[string][]*node) (gaps
 		switch action := &result.Actions[i]; {
 		case action.Disabled && t.Direction == Upstream && reached[action.ID] != nil:
 			gaps = append(gaps, lineage.Gap{
-				Reason: lineage.ActionDisabled, Action: action.ID, Detail: "the action is disabled, so it gives no flows",
+				Reason: lineage.ActionDisabled, Action: action.ID,
+				Detail: "the action is disabled, so it gives no flows",
 			})
 		case lacksColumns[action.ID] && !explained[action.ID]:
 			gaps = append(gaps, lineage.Gap{
-				Reason: lineage.ColumnsUnavailable, Action: action.ID, Detail: "not all the columns that it uses are known",
+				Reason: lineage.ColumnsUnavailable, Action: action.ID,
+				Detail: "not all the columns that it uses are known",
 			})
 		}
 	}
@@ -84,11 +86,11 @@ func (t *Trace) lacksColumns(action *lineage.Action, reached map[string][]*node)
 	if t.root.isTable() {
 		return false
 	}
-	return t.Direction == Downstream && action.MayNameMore || slices.ContainsFunc(action.Unresolved, func(c lineage.Column) bool {
-		switch {
-		case t.Direction == Downstream:
-			return true
-		case c.Column == "":
+	if t.Direction == Downstream {
+		return action.MayNameMore || len(action.Unresolved) > 0
+	}
+	return slices.ContainsFunc(action.Unresolved, func(c lineage.Column) bool {
+		if c.Column == "" {
 			return t.options.Rows && reached[c.Table] != nil
 		}
 		return overlaps(c.Column, reached[c.Table])

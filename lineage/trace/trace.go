@@ -57,7 +57,8 @@ type Options struct {
 	Direction Direction
 	// Depth is how many links to follow. Zero is no limit.
 	Depth int
-	// ExactOnly follows a value only while it is copied, and leaves out checks and uses. A table then stands for its columns.
+	// ExactOnly follows a value only while it is copied, and leaves out checks and uses.
+	// A table then stands for its columns.
 	ExactOnly bool
 	// Rows follows every row flow. What decides a table's rows is upstream of each of its
 	// columns, and bears on the rows of every table that is built from it.
