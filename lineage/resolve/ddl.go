@@ -158,9 +158,14 @@ func (r *resolver) create(t *storedTable, typ string, rel relation, keep bool) {
 }
 
 func mayHaveAny(columns *record) func(string) bool {
-	tests := make([]func(string) bool, len(columns.rests))
-	for i, at := range columns.rests {
-		tests[i] = columns.columns[at].rest.mayHave
+	var tests []func(string) bool
+	for _, at := range columns.rests {
+		if rest := columns.columns[at].rest; !rest.none {
+			tests = append(tests, rest.mayHave)
+		}
+	}
+	if len(tests) == 1 { // so that a chain of stars does not make a chain of calls
+		return tests[0]
 	}
 	return func(name string) bool {
 		return slices.ContainsFunc(tests, func(test func(string) bool) bool { return test(name) })
