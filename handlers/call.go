@@ -69,8 +69,10 @@ func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *hi
 		c.job = &sink.Job{
 			Deployment: r.config.Deployment, Environment: r.env, HoldDeletions: r.plan.holdDeletions,
 			Repair: recorded.Repair, DryRun: r.report.DryRun, IncludeSQL: r.config.IncludeSQL, Now: r.policy.now,
-			OnProgress:   c.monitor.progress,
-			OnCheckpoint: func(ctx context.Context, text json.RawMessage) error { return r.saveCheckpoint(ctx, c, text) },
+			OnProgress: c.monitor.progress,
+			OnCheckpoint: func(ctx context.Context, text json.RawMessage) error {
+				return r.saveCheckpoint(ctx, c, text)
+			},
 			WithRepository: func(ctx context.Context, do func(context.Context) error) error {
 				return r.withRepository(ctx, c, do)
 			},

@@ -72,8 +72,8 @@ func words(p *plan) string {
 			all = append(all, word)
 		}
 	}
-	add(map[action]string{awaitRelease: "await", ignore: "ignore", holdWithdrawal: "wait", withdraw: "withdraw"}[p.action],
-		true)
+	names := map[action]string{awaitRelease: "await", ignore: "ignore", holdWithdrawal: "wait", withdraw: "withdraw"}
+	add(names[p.action], true)
 	add("lease", p.needsLease(true))
 	add("read", p.needsRelease)
 	add("hold", p.holdDeletions)
@@ -104,13 +104,15 @@ func TestDecide(t *testing.T) {
 		"the same content": {func(in *inputs) { in.read("c2", "a", state.Loss{}) }, "lease snapshot"},
 		"new content":      {func(in *inputs) { in.read("c2", "b", state.Loss{}) }, "lease snapshot catalog"},
 
-		"forced":           {func(in *inputs) { in.request.Force = true }, "lease read snapshot! catalog!"},
-		"a full pass":      {func(in *inputs) { in.record.FullPass = noon.Add(-day) }, "lease read snapshot! catalog!"},
-		"new settings":     {func(in *inputs) { in.policy.sinks[1].settings = "t" }, "lease read catalog!"},
-		"a lost snapshot":  {func(in *inputs) { in.seen.snapshotIsGone = true }, "lease read snapshot!"},
-		"a sink is behind": {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Due = true }) }, "lease read catalog"},
-		"a sink's revisit": {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Revisit = noon }) }, "lease read catalog"},
-		"a later revisit":  {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Revisit = noon.Add(1) }) }, ""},
+		"forced":          {func(in *inputs) { in.request.Force = true }, "lease read snapshot! catalog!"},
+		"a full pass":     {func(in *inputs) { in.record.FullPass = noon.Add(-day) }, "lease read snapshot! catalog!"},
+		"new settings":    {func(in *inputs) { in.policy.sinks[1].settings = "t" }, "lease read catalog!"},
+		"a lost snapshot": {func(in *inputs) { in.seen.snapshotIsGone = true }, "lease read snapshot!"},
+		"a sink is behind": {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Due = true }) },
+			"lease read catalog"},
+		"a sink's revisit": {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Revisit = noon }) },
+			"lease read catalog"},
+		"a later revisit": {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Revisit = noon.Add(1) }) }, ""},
 		"sync, and a gap": {func(in *inputs) {
 			in.policy.bySync = true
 			in.catalog(func(s *state.Sink) { s.Revisit, s.Gaps = noon.Add(1), sumUp([]lineage.Gap{{}}) })
@@ -136,8 +138,10 @@ func TestDecide(t *testing.T) {
 			"lease hold snapshot catalog"},
 		"a hold that lasts": {func(in *inputs) { in.heldSince(day - 1) }, "hold"},
 		"a hold that ends":  {func(in *inputs) { in.heldSince(day) }, "lease read snapshot catalog"},
-		"a worse loss as it ends": {func(in *inputs) { in.heldSince(day); in.read("c2", "b", state.Loss{Tables: 7, Of: 10}) },
-			"lease hold snapshot catalog"},
+		"a worse loss as it ends": {func(in *inputs) {
+			in.heldSince(day)
+			in.read("c2", "b", state.Loss{Tables: 7, Of: 10})
+		}, "lease hold snapshot catalog"},
 
 		"no release yet":     {func(in *inputs) { in.seen.compilation = "" }, "await"},
 		"forced, no release": {func(in *inputs) { in.seen.compilation, in.request.Force = "", true }, "await leftover"},
@@ -206,7 +210,8 @@ func TestNextRecord(t *testing.T) {
 			call: callResult{Result: sink.Result{Status: sink.Failed, Checkpoint: []byte("1")}}, want: behind,
 		},
 		"failed, without": {
-			call: status(sink.Failed), want: state.Sink{Content: "old", Due: true, Repair: true, PendingInvocations: both},
+			call: status(sink.Failed),
+			want: state.Sink{Content: "old", Due: true, Repair: true, PendingInvocations: both},
 		},
 	} {
 		in := upToDate()

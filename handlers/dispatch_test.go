@@ -190,7 +190,8 @@ func TestOnlyATickIsSilentAboutARepositoryWithNoRelease(t *testing.T) {
 		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(tick)))
 		f.equal("reports of a tick", len(f.reports), 0)
 		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(`{"replay": {"scope": "acme-data"}}`)))
-		f.equal("report of a replay", []any{f.reports[0].Outcome, f.reports[0].GapsByReason[lineage.NoCompilationResult]},
+		f.equal("report of a replay",
+			[]any{f.reports[0].Outcome, f.reports[0].GapsByReason[lineage.NoCompilationResult]},
 			[]any{handlers.Skipped, 1})
 	})
 }

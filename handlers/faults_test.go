@@ -20,7 +20,8 @@ import (
 )
 
 func TestASinkThatIsDownNeitherBlocksNorIsForgotten(t *testing.T) {
-	for name, fault := range map[string]error{"down": io.ErrUnexpectedEOF, "not set up": errclass.ErrSetup, "panics": nil} {
+	faults := map[string]error{"down": io.ErrUnexpectedEOF, "not set up": errclass.ErrSetup, "panics": nil}
+	for name, fault := range faults {
 		t.Run(name, func(t *testing.T) {
 			scenario(t, func(f *fixture) {
 				run := f.invoke("c1", dataform.Succeeded)
@@ -95,7 +96,8 @@ func TestARunThatLosesItsLeaseStopsAndTheNextRepairs(t *testing.T) {
 		f.catalog.publish, f.live[prod] = nil, "c1"
 		time.Sleep(state.LeaseTerm)
 		f.reconcile(handlers.Succeeded)
-		f.equal("repair and memory", []any{f.catalog.last().Repair, string(f.catalog.last().Checkpoint)}, []any{true, "1"})
+		f.equal("repair and checkpoint", []any{f.catalog.last().Repair, string(f.catalog.last().Checkpoint)},
+			[]any{true, "1"})
 		f.equal("snapshot", f.snapshot().Compilation.ID, "c1")
 	})
 }

@@ -62,8 +62,8 @@ func New(config Config, opts Options) *Handlers {
 	history, _ := opts.Source.(History)
 	snapshots := Destination{Sink: snapshot.Sink{Objects: opts.State}, KeepsSnapshot: true}
 	return &Handlers{
-		config: config, opts: opts, store: state.New(opts.State), sinks: append([]Destination{snapshots}, opts.Sinks...),
-		history: history, origins: origins{history: history},
+		config: config, opts: opts, store: state.New(opts.State), history: history, origins: origins{history: history},
+		sinks: append([]Destination{snapshots}, opts.Sinks...),
 	}
 }
 

@@ -64,7 +64,8 @@ func (p *plan) planHold() {
 // recordable returns the pending invocations that a sink can be given now. Under a hold, those of other
 // compilations wait: a sink would drop the runs of actions that the live release lacks, and these may come back.
 func (p *plan) recordable(sinkName string) []dataform.Invocation {
-	return slices.DeleteFunc(slices.Clone(p.record.Sinks[sinkName].PendingInvocations), func(inv dataform.Invocation) bool {
+	pending := slices.Clone(p.record.Sinks[sinkName].PendingInvocations)
+	return slices.DeleteFunc(pending, func(inv dataform.Invocation) bool {
 		return !p.record.Hold.IsZero() && inv.CompilationID != p.seen.compilation
 	})
 }

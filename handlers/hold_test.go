@@ -77,7 +77,8 @@ func TestWhichReleasesAreDoubted(t *testing.T) {
 					f.equal("wrote", f.calls["state.Swap"]+f.calls["state.Put"]+len(f.catalog.jobs) > 1, !test.held)
 					_, err = f.sync(handlers.Work{AllowMassDeletion: true})
 					must(f.t, err)
-					f.equal("published", []any{f.catalog.last().MayDelete(), f.snapshot().Compilation.ID}, []any{true, "c2"})
+					f.equal("published", []any{f.catalog.last().MayDelete(), f.snapshot().Compilation.ID},
+						[]any{true, "c2"})
 				})
 			})
 		}

@@ -239,7 +239,8 @@ func TestWhatDataformRefusesCostsOnlyItself(t *testing.T) {
 func TestARefusedCompilationDoesNotHideABranch(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		f.config.Branches = map[string]string{prod.String(): "main"}
-		f.origins["c1"], f.graphs["private"], f.refused = handlers.Origin{Commitish: "main"}, views(), []string{"private"}
+		f.origins["c1"] = handlers.Origin{Commitish: "main"}
+		f.graphs["private"], f.refused = views(), []string{"private"}
 		f.invoke("c1", dataform.Succeeded)
 		id := f.invoke("private", dataform.Succeeded)
 		f.equal("live", f.reconcile(handlers.Succeeded).Compilation, "c1")

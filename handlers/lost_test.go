@@ -116,7 +116,8 @@ func TestATableThatLosesItsSchemaKeepsWhatWasPublished(t *testing.T) {
 					report := f.publish(views(queries...))
 					after := f.catalog.last().Live.Lineage
 					f.equal("flows", after.ColumnFlows, before.ColumnFlows)
-					unreadable := slices.DeleteFunc(slices.Clone(after.Tables), func(t lineage.Table) bool { return !t.Unreadable })
+					unreadable := slices.DeleteFunc(slices.Clone(after.Tables),
+						func(t lineage.Table) bool { return !t.Unreadable })
 					f.equal("unreadable", len(unreadable), test.unreadable)
 					if f.equal("incomplete", report.Incomplete, test.unreadable > 0); test.unreadable > 0 {
 						f.equal("columns", columns(after), columns(before))

@@ -103,7 +103,7 @@ func (m *monitor) watch(ctx context.Context, destination sink.Sink, job *sink.Jo
 			}
 		}
 	}
-	return m.interrupted(ctx, returned)
+	return m.interrupted(returned)
 }
 
 // notice logs what the sink is doing, and returns how long it has made no progress.
@@ -117,16 +117,16 @@ func (m *monitor) notice(ctx context.Context) time.Duration {
 	return silence
 }
 
-// interrupted returns the result of a call whose context has ended. A sink that had long been silent was hanging.
-func (m *monitor) interrupted(ctx context.Context, returned <-chan sink.Result) (result sink.Result) {
+// interrupted returns the result of a call whose context has ended. A sink that had long been
+// silent, or does not return, was hanging.
+func (m *monitor) interrupted(returned <-chan sink.Result) (result sink.Result) {
 	step, silence := m.status()
 	select {
 	case result = <-returned:
+		if result.Status == sink.Done || silence < timeToStop {
+			return result
+		}
 	case <-time.After(abandonAfter):
-		result = result.End(context.Cause(ctx))
 	}
-	if result.Status != sink.Done && silence >= timeToStop {
-		return result.End(fmt.Errorf("%w for %s while %s", errHanging, silence, step))
-	}
-	return result
+	return result.End(fmt.Errorf("%w for %s while %s", errHanging, silence, step))
 }

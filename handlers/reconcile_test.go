@@ -35,7 +35,8 @@ func TestAnUnchangedReleaseCostsAFewReadsAndIsStillDescribed(t *testing.T) {
 		calls := f.takeCalls()
 		f.equal("calls", calls, map[string]int{"Enqueue": 1, "state.Get": 1, "Live": 1, "Invocations": 1, "Report": 1})
 		f.equal("gaps", second.GapsByReason, map[lineage.Reason]int{lineage.UnknownColumn: 1})
-		f.equal("verdicts", blindata.ReadBucketSummary(second.QueryStatements).ByVerdict, map[string]int{"COLUMN_LINEAGE": 1})
+		f.equal("verdicts", blindata.ReadBucketSummary(second.QueryStatements).ByVerdict,
+			map[string]int{"COLUMN_LINEAGE": 1})
 		f.equal("release", []any{second.Compilation, second.Commit, second.Lineage}, []any{"c2", "abc", first.Lineage})
 		f.equal("attributes", second.Attributes(), map[string]string{
 			"formatVersion": "1", "deployment": "dflineage", "outcome": "unchanged", "dryRun": "false",
@@ -70,7 +71,7 @@ func TestWhatMakesASinkPublishAgain(t *testing.T) {
 				f.reconcile(handlers.Succeeded)
 				if f.equal("called", len(f.catalog.jobs) == 2, test.called); test.called {
 					f.equal("repair", f.catalog.last().Repair, test.repair)
-					f.equal("memory", string(f.catalog.last().Checkpoint), "1")
+					f.equal("checkpoint", string(f.catalog.last().Checkpoint), "1")
 				}
 				f.equal("snapshot", f.snapshot().Compilation.ID, f.live[prod])
 				f.takeCalls()
@@ -174,7 +175,8 @@ func TestAWithdrawalThatFailsIsFinishedByATick(t *testing.T) {
 		f.catalog.publish = nil
 		must(f.t, f.handlers().Dispatch(f.t.Context(), pushed(tick)))
 		f.process(f.queue[0], handlers.Withdrawn)
-		f.equal("memory, calls of the other", []any{string(f.catalog.last().Checkpoint), len(f.other.jobs)}, []any{"1", 2})
+		f.equal("checkpoint, calls of the other", []any{string(f.catalog.last().Checkpoint), len(f.other.jobs)},
+			[]any{"1", 2})
 		f.equal("stored", f.stored(), []string{})
 	})
 }

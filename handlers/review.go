@@ -71,7 +71,8 @@ func findings(previous *lineage.Snapshot, live *sink.Release) *Findings {
 			continue
 		}
 		if sum.NewLostTags++; sum.NewLostTags <= maxLostTags {
-			lost := LostTag{Column: clip(lineage.Column{Table: finding.Table, Column: finding.Column}.String(), maxName)}
+			column := lineage.Column{Table: finding.Table, Column: finding.Column}
+			lost := LostTag{Column: clip(column.String(), maxName)}
 			if len(finding.Path) > 0 {
 				lost.From = clip(finding.Path[0].String(), maxName)
 			}

@@ -24,9 +24,9 @@ func TestAReportCountsFindingsAndNamesNewLostTags(t *testing.T) {
 	scenario(t, func(f *fixture) {
 		const (
 			copiesName = "SELECT name FROM `" + users + "` WHERE id != 'secret'"
-			misspelt   = "SELECT nmae FROM `" + users + "`"
+			misspelt   = "SELECT nothing FROM `" + users + "`"
 		)
-		f.tables[users].Fields[1].PolicyTags = schema.NewPolicyTags([]string{"projects/p/locations/eu/taxonomies/1/policyTags/2"})
+		f.tables[users].Fields[1].PolicyTags = schema.NewPolicyTags([]string{"taxonomies/1/policyTags/2"})
 		lost := func(table string) []handlers.LostTag {
 			return []handlers.LostTag{{Column: "acme-data.mart." + table + ":name", From: users + ":name"}}
 		}

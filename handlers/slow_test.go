@@ -65,7 +65,8 @@ func TestANewReleaseReachesAHealthySinkWhateverAnotherDoes(t *testing.T) {
 				released := time.Now()
 				f.reconcile(handlers.Pending)
 				first.Wait()
-				f.equal("names the sink", strings.HasPrefix(f.reports[1].Error, "other: no progress"), name != "is slow")
+				f.equal("names the sink", strings.HasPrefix(f.reports[1].Error, "other: no progress"),
+					name != "is slow")
 
 				_ = f.handlers().Process(f.t.Context(), f.queue[0])
 				if took := reached.Sub(released); took < 0 || took > time.Minute {

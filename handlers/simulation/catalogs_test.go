@@ -43,7 +43,8 @@ type catalogs struct {
 
 func (w *world) newCatalogs(options blindatatest.Options) *catalogs {
 	c := &catalogs{
-		blindata: blindatatest.New(options), marquez: openlineagetest.Marquez(), links: datalineagetest.NewInMemory(w.t),
+		blindata: blindatatest.New(options), marquez: openlineagetest.Marquez(),
+		links: datalineagetest.NewInMemory(w.t),
 	}
 	intercept := func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 		invoke grpc.UnaryInvoker, options ...grpc.CallOption,

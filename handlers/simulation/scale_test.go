@@ -50,10 +50,11 @@ func TestEveryEnvironmentOfATickReports(t *testing.T) {
 			w.send(tick)
 			reported := map[string]bool{}
 			for _, report := range w.drain() {
+				if report.Outcome == handlers.Failed {
+					t.Fatal(report.Error)
+				}
 				if report.Outcome == want {
 					reported[report.Environment] = true
-				} else if report.Outcome == handlers.Failed {
-					t.Fatal(report.Error)
 				}
 			}
 			if len(reported) != repositories*releases {

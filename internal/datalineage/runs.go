@@ -41,7 +41,9 @@ func (p *publisher) record(ctx context.Context, in *emit.Invocation, r *emit.Run
 		return p.writeExecution(ctx, in, r, to, links)
 	}
 	until := r.End.Add(gracePeriod)
-	if len(links) > 0 && !in.Replayed && until.After(p.Job.Now) {
+	// While nothing may be deleted, what the live release lacks has not been withdrawn.
+	withdrawn := in.Replayed && p.Job.MayDelete()
+	if len(links) > 0 && !withdrawn && until.After(p.Job.Now) {
 		err := p.writeExecution(ctx, in, r, to, links)
 		if _, written := p.Get(to.short()); written && err == nil {
 			p.Set(to.short(), to.entry(until.Format(time.RFC3339)))

@@ -204,6 +204,15 @@ func TestRepairRemovesWhatAKilledRunLeft(t *testing.T) {
 	f.expectLinks(t, f.Live)
 }
 
+func TestARepairThatMayNotDeleteStillFindsWhatAKilledRunLeft(t *testing.T) {
+	f := started(t, emittest.Chain(3, 1))
+	f.Checkpoint, f.Repair, f.HoldDeletions, f.Live = nil, true, true, emittest.Chain(2, 2).Release()
+	f.Publish(t)
+	f.HoldDeletions = false
+	f.Publish(t)
+	f.expectLinks(t, f.Live)
+}
+
 func TestLinksOutliveTheRetention(t *testing.T) {
 	f := start(t, emittest.Chain(2, 1))
 	for range 5 {

@@ -21,13 +21,14 @@ const listingStep = "listing processes"
 
 // withdraw deletes the processes whose links the live release no longer has.
 func (p *publisher) withdraw(ctx context.Context) {
-	if !p.Job.MayDelete() {
-		return
-	}
+	// A repair looks for strays even while nothing may be deleted, as no later pass would.
 	if !p.Job.DryRun && (p.Repairing() || p.Job.Live == nil) {
 		emit.Each(ctx, p.Pass, listingStep, p.places(), func(at place) error {
 			return p.tryWithdrawal(ctx, at, func() error { return p.findStrays(ctx, at) })
 		})
+	}
+	if !p.Job.MayDelete() {
+		return
 	}
 	successors := p.successors()
 	emit.Each(ctx, p.Pass, "deleting old processes", p.stale(), func(key processKey) error {

@@ -73,7 +73,7 @@ func (p *Pass) End() (sink.Result, error) {
 		p.result.Recorded = nil
 		return p.result, err
 	}
-	p.checkpoint.Repairing = p.checkpoint.Repairing && p.halt != nil
+	p.checkpoint.Repairing = p.checkpoint.Repairing && (p.halt != nil || errclass.Retryable(err))
 	p.checkpoint.RunFailed = p.checkpoint.RunFailed && len(p.checkpoint.Partial) > 0
 	var encodeErr error
 	p.result.Checkpoint, encodeErr = json.Marshal(p.checkpoint)

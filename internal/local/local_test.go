@@ -112,7 +112,8 @@ func TestAQueueFinishesContinuationsBesideAFailure(t *testing.T) {
 		finished.Add(1)
 		return nil
 	}
-	err := q.Enqueue(t.Context(), handlers.Work{Force: true}, handlers.Work{DryRun: true}, handlers.Work{}, handlers.Work{})
+	err := q.Enqueue(t.Context(),
+		handlers.Work{Force: true}, handlers.Work{DryRun: true}, handlers.Work{}, handlers.Work{})
 	if err = errors.Join(err, q.wait()); !errors.Is(err, down) || finished.Load() != 2 {
 		t.Errorf("got %v, and %d continuations", err, finished.Load())
 	}

@@ -51,7 +51,9 @@ func knowsLess(next, previous *lineage.Snapshot) bool {
 	for _, action := range previous.Actions {
 		wasIncomplete[action.ID] = action.Incomplete
 	}
-	return slices.ContainsFunc(next.Actions, func(a lineage.Action) bool { return a.Incomplete && !wasIncomplete[a.ID] })
+	return slices.ContainsFunc(next.Actions, func(a lineage.Action) bool {
+		return a.Incomplete && !wasIncomplete[a.ID]
+	})
 }
 
 // HasErrors reports whether a result comes from a compilation with errors, which may hide actions.

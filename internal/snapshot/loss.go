@@ -65,8 +65,10 @@ func addWhatItLacks(next, previous *lineage.Snapshot) {
 		func(f lineage.TableFlow) string { return f.Action })
 	next.ColumnFlows = withGone(next.ColumnFlows, previous.ColumnFlows, isLive,
 		func(f lineage.ColumnFlow) string { return f.Action })
-	next.RowFlows = withGone(next.RowFlows, previous.RowFlows, isLive, func(f lineage.RowFlow) string { return f.Action })
-	next.Routines = withGone(next.Routines, previous.Routines, isLive, func(r lineage.Routine) string { return r.Action })
+	next.RowFlows = withGone(next.RowFlows, previous.RowFlows, isLive,
+		func(f lineage.RowFlow) string { return f.Action })
+	next.Routines = withGone(next.Routines, previous.Routines, isLive,
+		func(r lineage.Routine) string { return r.Action })
 	next.Gaps = withGone(next.Gaps, previous.Gaps, isLive, func(g lineage.Gap) string { return g.Action })
 	next.Actions = union(next.Actions, previous.Actions, func(a lineage.Action) string { return a.ID })
 	next.Tables = union(next.Tables, previous.Tables, func(t lineage.Table) string { return t.Name })

@@ -178,7 +178,7 @@ func (l *Lease) renew(ctx context.Context) {
 			l.entry = entry
 			expiry.Reset(time.Until(renewed.Expires) - safetyMargin)
 			l.validUntil.Store(renewed.Expires.Add(-safetyMargin).UnixNano())
-			if next := entry.Pending; next != nil && next.Compilation != "" && next.Compilation != l.Request.Compilation {
+			if w := entry.Pending; w != nil && w.Compilation != "" && w.Compilation != l.Request.Compilation {
 				l.supersede()
 			}
 		default:
