@@ -1,7 +1,6 @@
 package lineage
 
 import (
-	"reflect"
 	"sync"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -35,19 +34,18 @@ type cachedQuery struct {
 	names   []string
 	tables  []*resolve.Table
 	outcome *resolve.Outcome
-	// isComparable is false once it has been told of a routine or of unknown columns.
-	isComparable bool
+	// callsRoutine is set once it has asked for one, which is rare enough not to be compared.
+	callsRoutine bool
 }
 
 func (q *cachedQuery) Table(name string) *resolve.Table {
 	t := q.Env.Table(name)
 	q.names, q.tables = append(q.names, name), append(q.tables, new(*t))
-	q.isComparable = q.isComparable && t.MayHave == nil && t.Evidence == nil
 	return t
 }
 
 func (q *cachedQuery) Routine(name string) *resolve.Routine {
-	q.isComparable = q.isComparable && name == ""
+	q.callsRoutine = true
 	return q.Env.Routine(name)
 }
 
@@ -62,7 +60,7 @@ func (c *Cache) lookUp(v view, j *job) *resolve.Outcome {
 		return nil
 	}
 	for i, name := range q.names {
-		if !reflect.DeepEqual(v.Table(name), q.tables[i]) {
+		if !v.Table(name).Same(q.tables[i]) {
 			return nil
 		}
 	}
@@ -74,10 +72,10 @@ func (c *Cache) resolve(v view, j *job) *resolve.Outcome {
 	if c == nil {
 		return resolve.Run(v, &j.Script)
 	}
-	q := &cachedQuery{Env: v, isComparable: true}
+	q := &cachedQuery{Env: v}
 	q.outcome, q.Env = resolve.Run(q, &j.Script), nil
 	// Gaps and errors are later sorted in place, so an outcome that has some cannot be shared.
-	if q.isComparable && len(q.outcome.Gaps)+len(q.outcome.Errors) == 0 {
+	if !q.callsRoutine && len(q.outcome.Gaps)+len(q.outcome.Errors) == 0 {
 		c.queries.LoadOrStore(keyOf(j), q)
 	}
 	return q.outcome

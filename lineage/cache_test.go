@@ -31,3 +31,16 @@ func TestACacheChangesNoResult(t *testing.T) {
 		}
 	}
 }
+
+func TestACacheSparesWhatDidNotChange(t *testing.T) {
+	first := lineagetest.Analyze("schema t: x, y", "table a: SELECT x FROM d.t", "table b a: SELECT UPPER('b') AS b, x FROM d.a")
+	last := lineagetest.Analyze("schema t: x, y", "table a: SELECT y AS x FROM d.t", "table b a: SELECT UPPER('b') AS b, x FROM d.a")
+	cache := new(lineage.Cache)
+	first, last = cache.Analyze(first.Inputs()), cache.Analyze(last.Inputs())
+	isShared := func(i int) bool {
+		return &first.Actions[i].Digests[0].Values[0] == &last.Actions[i].Digests[0].Values[0]
+	}
+	if isShared(0) || !isShared(1) {
+		t.Errorf("the edited action is shared: %t, and its reader: %t", isShared(0), isShared(1))
+	}
+}

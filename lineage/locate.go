@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -9,13 +10,19 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-// ColumnPositions parses the action, which must have its Source, and returns a function that finds
-// where it writes a column: the item of a select list that gives it, or else the statement.
+// ColumnPositions parses the action, which must have its Source, and finds where
+// it writes each of the columns: the item of a select list that gives it, or else the statement.
 // That gives the file alone for a column that is written within a block or a procedure.
-func (a *Action) ColumnPositions() func(Column) Position {
-	jobs := (&project{graph: &dataform.Graph{}}).jobsOf(&node{Action: *a})
-	return func(c Column) Position {
+func (a *Action) ColumnPositions(columns []Column) []Position {
+	arena := trees.Get().(*googlesql.Arena)
+	defer trees.Put(arena)
+	defer arena.Reset()
+	jobs := (&project{graph: &dataform.Graph{}}).unparsedJobs(&node{Action: *a})
+	positionOf := func(c Column) Position {
 		for _, j := range jobs {
+			if j.Stmts == nil {
+				j.Stmts = arena.Parse(j.Text)
+			}
 			for _, stmt := range j.Stmts {
 				if pos, ok := j.findWrite(stmt, c); ok {
 					return j.position(pos)
@@ -24,6 +31,11 @@ func (a *Action) ColumnPositions() func(Column) Position {
 		}
 		return Position{File: a.File}
 	}
+	positions := make([]Position, len(columns))
+	for i, c := range columns {
+		positions[i] = positionOf(c)
+	}
+	return positions
 }
 
 func (j *job) findWrite(stmt googlesql.Stmt, c Column) (googlesql.Pos, bool) {
@@ -58,7 +70,11 @@ func findItem(body googlesql.QueryBody, path []string, ctes []googlesql.CTE) (go
 	switch q := body.(type) {
 	case *googlesql.Query:
 		if q.With != nil {
-			ctes = append(ctes[:len(ctes):len(ctes)], q.With.Tables...)
+			if ctes = slices.Clip(ctes); len(ctes) == 0 {
+				ctes = q.With.Tables
+			} else {
+				ctes = append(ctes, q.With.Tables...)
+			}
 		}
 		if len(q.Pipes) == 0 {
 			return findItem(q.Body, path, ctes)
@@ -72,17 +88,18 @@ func findItem(body googlesql.QueryBody, path []string, ctes []googlesql.CTE) (go
 }
 
 func findInSelect(q *googlesql.Select, path []string, ctes []googlesql.CTE) (googlesql.Pos, bool) {
-	var items []googlesql.Item
-	var stars []googlesql.SelectItem
-	for _, item := range q.Items {
-		if item.Star == nil {
-			items = append(items, item.Item)
-		} else {
-			items, stars = append(items, item.Star.Replace...), append(stars, item)
+	var stars []*googlesql.SelectItem
+	for i := range q.Items {
+		named := []googlesql.Item{q.Items[i].Item}
+		if star := q.Items[i].Star; star != nil {
+			named, stars = star.Replace, append(stars, &q.Items[i])
+		}
+		if pos, ok := findNamed(named, path); ok {
+			return pos, true
 		}
 	}
-	if pos, ok := findNamed(items, path); ok || len(stars) != 1 {
-		return max(pos, q.Start), ok
+	if len(stars) != 1 {
+		return q.Start, false
 	}
 	if inner, visible := soleSource(q.From, ctes); inner != nil {
 		if pos, ok := findItem(inner, path, visible); ok {

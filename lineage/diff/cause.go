@@ -17,9 +17,6 @@ type Cause struct {
 	File   string          `json:"file,omitempty"`
 }
 
-// columnName is a table and the last part of a column's path, in lower case. The empty name stands for any.
-type columnName struct{ table, name string }
-
 type changedColumn struct {
 	lineage.Column
 	change Change
@@ -27,22 +24,16 @@ type changedColumn struct {
 
 func lastPart(path string) string { return strings.ToLower(path[strings.LastIndexByte(path, '.')+1:]) }
 
-func (c *comparison) noteColumn(column lineage.Column, change Change) {
-	name := columnName{column.Table, lastPart(column.Column)}
-	c.columns[name] = append(c.columns[name], changedColumn{column, change})
-	if anyName := (columnName{table: column.Table}); c.columns[anyName] == nil {
-		c.columns[anyName] = c.columns[name]
-	}
-}
-
-// changeOf returns whether a column was added or removed, or "".
-func (c *comparison) changeOf(column lineage.Column) Change {
-	for _, changed := range c.columns[columnName{column.Table, lastPart(column.Column)}] {
-		if strings.EqualFold(changed.Column.Column, column.Column) {
-			return changed.change
+// changedNamed returns a table's first added or removed column whose path ends in a name. The empty name stands for any.
+func (c *comparison) changedNamed(table, name string) (changedColumn, bool) {
+	if t := c.changes[table]; t != nil {
+		for _, column := range t.Columns {
+			if _, last := split(column.Name); column.Change != Changed && (name == "" || strings.EqualFold(last, name)) {
+				return changedColumn{lineage.Column{Table: table, Column: column.Name}, column.Change}, true
+			}
 		}
 	}
-	return ""
+	return changedColumn{}, false
 }
 
 // likelyCause looks for a column of that name in the tables that a reader touches, or returns nil.
@@ -50,8 +41,8 @@ func (c *comparison) likelyCause(reader *lineage.Action, name string) *Cause {
 	var candidates []changedColumn
 	// Its own output changes as a result, and is no cause.
 	for _, table := range slices.Concat(reader.Reads, reader.Uses, reader.Writes) {
-		if found := c.columns[columnName{table, name}]; len(found) > 0 && c.after.maker(table) != reader {
-			candidates = append(candidates, found[0])
+		if found, ok := c.changedNamed(table, name); ok && c.after.maker(table) != reader {
+			candidates = append(candidates, found)
 		}
 	}
 	if len(candidates) == 0 {

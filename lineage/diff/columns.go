@@ -24,6 +24,8 @@ type column struct {
 	flows []lineage.ColumnFlow
 	// guessed marks one that is listed only because some SQL names it, in a table with no known schema.
 	guessed bool
+	// change is set on the side that has a column which the other lacks.
+	change Change
 }
 
 func (s *side) columnsOf(name string) *columnSet {
@@ -42,7 +44,7 @@ func (s *side) columnsOf(name string) *columnSet {
 		key := strings.ToLower(path)
 		guessed := field.Partial && len(flows[key]) == 0 && set.mayHide(key)
 		set.order = append(set.order, key)
-		set.byPath[key] = &column{field, path, flows[key], guessed}
+		set.byPath[key] = &column{Field: field, path: path, flows: flows[key], guessed: guessed}
 	}
 	s.columns[name] = set
 	return set
@@ -83,40 +85,60 @@ func (c *column) typeName() string {
 }
 
 func (c *comparison) compareColumns(t *Table) (changes []Column) {
-	old, current := stated(c.before.columnFlows[t.Name]), stated(c.after.columnFlows[t.Name])
-	flows := compareFlows(old, current, func(f lineage.ColumnFlow) Flow {
-		return Flow{From: f.From, To: f.To, Kind: string(f.Kind)}
-	})
-	if t.Change == Changed && len(flows) == 0 && sameColumns(c.before.tables[t.Name], c.after.tables[t.Name]) {
+	if t.Change == Changed && sameColumns(c.before.tables[t.Name], c.after.tables[t.Name]) &&
+		slices.Equal(stated(c.before.columnFlows[t.Name]), stated(c.after.columnFlows[t.Name])) {
 		return nil
 	}
 	c.compared[t.Name] = t.Change == Changed
-	into := groupBy(flows, func(f *Flow) string { return strings.ToLower(f.To.Column) })
 	before, after := c.before.columnsOf(t.Name), c.after.columnsOf(t.Name)
 	if t.Change == Removed {
 		after = &columnSet{}
 	}
-	remains := func(key string) bool { return after.byPath[key] != nil }
-	onlyBefore := slices.DeleteFunc(slices.Clone(before.order), remains)
-	for _, key := range slices.Concat(onlyBefore, after.order) {
-		was, is := before.byPath[key], after.byPath[key]
-		change := Column{Name: cmp.Or(is, was).path, Change: Changed, Flows: into[key]}
+	compare := func(key string, was, is *column) {
+		listed := cmp.Or(is, was)
+		change := Column{Name: listed.path, Change: Changed}
+		change.Flows = compareFlows(was.inflows(), is.inflows(), func(f lineage.ColumnFlow) Flow {
+			return Flow{From: f.From, To: f.To, Kind: string(f.Kind)}
+		})
 		switch {
 		case c.absent(t.Name, key, before, after):
-			change.Change = Removed
+			change.Change, was.change = Removed, Removed
 		case c.absent(t.Name, key, after, before):
-			change.Change = Added
+			change.Change, is.change = Added, Added
 		case was != nil && is != nil && was.Type != "" && is.Type != "" && was.typeName() != is.typeName():
 			change.Was, change.Is = was.typeName(), is.typeName()
 		case len(change.Flows) == 0:
-			continue
+			return
 		}
 		changes = append(changes, change)
-		if change.Change != Changed {
-			c.noteColumn(lineage.Column{Table: t.Name, Column: change.Name}, change.Change)
+	}
+	for _, key := range before.order {
+		if after.byPath[key] == nil {
+			compare(key, before.byPath[key], nil)
 		}
 	}
+	for _, key := range after.order {
+		compare(key, before.byPath[key], after.byPath[key])
+	}
 	return changes
+}
+
+// changeOf returns whether a column was added or removed, or "".
+func (c *comparison) changeOf(named lineage.Column) Change {
+	key := strings.ToLower(named.Column)
+	for _, s := range [...]*side{c.before, c.after} {
+		if set := s.columns[named.Table]; set != nil && set.byPath[key] != nil && set.byPath[key].change != "" {
+			return set.byPath[key].change
+		}
+	}
+	return ""
+}
+
+func (c *column) inflows() []lineage.ColumnFlow {
+	if c == nil {
+		return nil
+	}
+	return c.flows
 }
 
 // absent reports whether a column that one side lists is known not to be on the other.
@@ -171,6 +193,9 @@ func sameColumns(a, b *lineage.Table) bool {
 }
 
 func sameFields(a, b []schema.Field) bool {
+	if len(a) > 0 && len(a) == len(b) && &a[0] == &b[0] { // as they are where a cache spared the second analysis
+		return true
+	}
 	return slices.EqualFunc(a, b, func(a, b schema.Field) bool {
 		return a.Name == b.Name && a.Type == b.Type && a.Partial == b.Partial &&
 			(a.Mode == schema.Repeated) == (b.Mode == schema.Repeated) &&

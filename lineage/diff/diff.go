@@ -147,6 +147,9 @@ func Compare(before, after *lineage.Result, options Options) *Report {
 	for _, name := range keysOfBoth(c.before.tables, c.after.tables) {
 		c.compareTable(name)
 	}
+	for i := range c.Tables {
+		c.changes[c.Tables[i].Name] = &c.Tables[i]
+	}
 	for _, name := range keysOfBoth(c.before.routines, c.after.routines) {
 		if change := presence(c.before.routines[name] != nil, c.after.routines[name] != nil); change != Changed {
 			c.Routines = append(c.Routines, Routine{name, change})
@@ -180,9 +183,7 @@ type comparison struct {
 	changes map[string]*Table
 	// compared holds the tables that stay, and whose columns or column flows differ in any way.
 	compared map[string]bool
-	// columns holds the added and removed columns, by the names that SQL could reach them by.
-	columns map[columnName][]changedColumn
-	origins map[lineage.Column]lineage.Column
+	origins  map[lineage.Column]lineage.Column
 
 	differences []difference
 	// renamed gives the old name of a table, or of a column by its new path in lower case.
@@ -207,7 +208,6 @@ func newComparison(before, after *lineage.Result, options Options) *comparison {
 		unreadable: unreadable,
 		changes:    map[string]*Table{},
 		compared:   map[string]bool{},
-		columns:    map[columnName][]changedColumn{},
 		origins:    map[lineage.Column]lineage.Column{},
 		renamed:    map[digest.Source]string{},
 		causes:     map[string]*Edit{},

@@ -61,7 +61,7 @@ func (c *comparison) findEdits() {
 	differences := groupBy(c.differences, func(d *difference) string { return cmp.Or(d.is, d.was).ID })
 	for i := range c.Tables {
 		t := &c.Tables[i]
-		if c.changes[t.Name] = t; len(c.before.writers[t.Name])+len(c.after.writers[t.Name]) == 0 {
+		if len(c.before.writers[t.Name])+len(c.after.writers[t.Name]) == 0 {
 			c.editedSource(t)
 		}
 	}

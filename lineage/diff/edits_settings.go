@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -27,6 +28,9 @@ func (c *comparison) settingEdits(was, is *lineage.Action) (edits []Edit) {
 	note("disabled", was.Disabled != is.Disabled, was.Disabled, is.Disabled)
 	if !c.LogicCompared {
 		return edits // such a snapshot holds no other setting
+	}
+	if reflect.DeepEqual(was.Config, is.Config) {
+		return append(edits, c.policyTagEdits(is.ID)...)
 	}
 	a, b := configOf(was), configOf(is)
 	before, after := c.keysOf(was), c.keysOf(is)

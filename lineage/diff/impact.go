@@ -62,10 +62,17 @@ func followChanges(result *lineage.Result, changes []changedAsset, limit int) []
 	}
 	graph := trace.New(result)
 	options := trace.Options{Direction: trace.Downstream, Rows: true}
-	roots := make([]lineage.Column, len(changes))
+	var roots []lineage.Column
 	for i, change := range changes {
+		// A table's changes stand together, and what its columns reach, it reaches too.
+		if len(roots) == 0 || roots[len(roots)-1] != (lineage.Column{Table: change.asset.Table}) {
+			roots = append(roots, change.asset)
+		}
+		if change.impact.More = i >= impactBudget/minImpact/2; change.impact.More {
+			continue
+		}
 		assets, more := graph.Reach(change.asset, options, limit)
-		roots[i], change.impact.More = change.asset, more
+		change.impact.More = more
 		for _, asset := range assets {
 			change.impact.Downstream = append(change.impact.Downstream, asset.String())
 		}

@@ -18,7 +18,7 @@ import (
 
 const (
 	// maxLocated bounds the actions whose edits get a line, as each is resolved again on both sides.
-	maxLocated = 300
+	maxLocated = 100
 	// Changed tokens are one hunk if fewer than nearTokens lie between them.
 	nearTokens = 4
 	// A hunk is shown with the whole fragment around it, unless that adds more than contextTokens.

@@ -46,57 +46,68 @@ func builtAs(maker *lineage.Action) string {
 	return string(maker.Kind)
 }
 
-// compareFlows returns the changes among the flows into one table, whichever actions make them.
+// compareFlows returns the changes among the flows into one table or column, whichever actions make them.
 func compareFlows[F comparable](before, after []F, convert func(F) Flow) (changes []Flow) {
 	if slices.Equal(before, after) {
 		return nil
 	}
 	was, is := distinct(before, convert), distinct(after, convert)
-	for key, f := range is {
-		switch old, existed := was[key]; {
-		case !existed:
-			f.Change = Added
-			changes = append(changes, f)
-		case old.Kind != f.Kind:
-			f.Change, f.Was = Changed, old.Kind
-			changes = append(changes, f)
-		}
-	}
-	for key, f := range was {
-		if _, remains := is[key]; !remains {
+	changes = make([]Flow, 0, len(was)+len(is))
+	for _, f := range was {
+		if _, remains := slices.BinarySearchFunc(is, f, compareEnds); !remains {
 			f.Change = Removed
 			changes = append(changes, f)
 		}
 	}
-	slices.SortFunc(changes, func(a, b Flow) int {
-		return cmp.Or(
-			cmp.Compare(a.To.Column, b.To.Column), cmp.Compare(b.Change, a.Change),
-			cmp.Compare(a.From.Table, b.From.Table), cmp.Compare(a.From.Column, b.From.Column),
-			cmp.Compare(a.Kind, b.Kind))
-	})
+	for _, f := range is {
+		switch at, existed := slices.BinarySearchFunc(was, f, compareEnds); {
+		case !existed:
+			f.Change = Added
+			changes = append(changes, f)
+		case was[at].Kind != f.Kind:
+			f.Change, f.Was = Changed, was[at].Kind
+			changes = append(changes, f)
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
 	return changes
 }
 
-type flowKey struct {
-	from    lineage.Column
-	to      string
-	rowKind string
+// distinct sorts flows, and merges those between the same ends. A column flow is a copy only if all of them are.
+func distinct[F any](flows []F, convert func(F) Flow) []Flow {
+	list := make([]Flow, len(flows))
+	for i, each := range flows {
+		list[i] = convert(each)
+	}
+	slices.SortFunc(list, func(a, b Flow) int {
+		if order := compareEnds(a, b); order != 0 {
+			return order
+		}
+		return cmp.Compare(b.Kind, a.Kind) // so that OTHER is the one that is kept
+	})
+	return slices.CompactFunc(list, func(a, b Flow) bool { return compareEnds(a, b) == 0 })
 }
 
-// distinct merges the flows between the same ends. A column flow is a copy only if all of them are.
-func distinct[F any](flows []F, convert func(F) Flow) map[flowKey]Flow {
-	set := make(map[flowKey]Flow, len(flows))
-	for _, each := range flows {
-		f := convert(each)
-		key := flowKey{from: folded(f.From), to: strings.ToLower(f.To.Column)}
-		if key.to == "" {
-			key.rowKind = f.Kind
-		}
-		if set[key].Kind != string(lineage.Other) {
-			set[key] = f
-		}
+// compareEnds orders flows by what they connect. Row flows of two kinds are two flows.
+func compareEnds(a, b Flow) int {
+	if order := cmp.Compare(a.From.Table, b.From.Table); order != 0 {
+		return order
 	}
-	return set
+	isRowFlow := a.Kind != string(lineage.ExactCopy) && a.Kind != string(lineage.Other)
+	order := cmp.Or(compareFolded(a.From.Column, b.From.Column), compareFolded(a.To.Column, b.To.Column))
+	if order == 0 && isRowFlow {
+		return cmp.Compare(a.Kind, b.Kind)
+	}
+	return order
+}
+
+func compareFolded(a, b string) int {
+	if a == b {
+		return 0
+	}
+	return cmp.Compare(strings.ToLower(a), strings.ToLower(b))
 }
 
 func folded(c lineage.Column) lineage.Column {

@@ -64,6 +64,9 @@ func (t *Table) Sources() []Source {
 
 // Equal reports whether two tables have the same values, of the same inputs, in the same order.
 func (t *Table) Equal(other *Table) bool {
+	if len(t.Values) > 0 && len(t.Values) == len(other.Values) && &t.Values[0] == &other.Values[0] {
+		return true // one analysis took them from the other
+	}
 	return slices.EqualFunc(t.Inputs, other.Inputs, func(a, b Input) bool {
 		return a.Table == b.Table && slices.Equal(a.Columns, b.Columns)
 	}) && slices.EqualFunc(t.Values, other.Values, func(a, b Value) bool {

@@ -140,9 +140,12 @@ func Locate(result *lineage.Result, findings []Finding) {
 	for i := range result.Actions {
 		action := &result.Actions[i]
 		if len(byAction[action.ID]) > 0 && action.Source != nil {
-			positionOf := action.ColumnPositions()
+			var columns []lineage.Column
 			for _, f := range byAction[action.ID] {
-				f.Position = positionOf(lineage.Column{Table: f.Table, Column: f.Column})
+				columns = append(columns, lineage.Column{Table: f.Table, Column: f.Column})
+			}
+			for j, position := range action.ColumnPositions(columns) {
+				byAction[action.ID][j].Position = position
 			}
 		}
 	}

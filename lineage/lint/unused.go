@@ -26,7 +26,8 @@ func HidesReaders(result *lineage.Result) *lineage.Gap {
 type usage struct {
 	// isHidden says that a reader may need more than paths.
 	hasReader, isHidden bool
-	paths               map[string]bool // in lower case
+	// paths may repeat, in any case.
+	paths []string
 }
 
 // usages are by table. A wildcard's are those of its shards.
@@ -36,14 +37,18 @@ func (p *project) checkUnusedColumns() {
 	if HidesReaders(p.Result) != nil {
 		return
 	}
-	all := p.usages()
+	all, used := p.usages(), map[string]bool{}
 	for i := range p.Tables {
 		t := &p.Tables[i]
 		if len(all[t.Name]) == 0 || schema.IsWildcard(t.Name) {
 			continue
 		}
 		if u := all[t.Name][0]; u.hasReader && !u.isHidden {
-			p.reportUnused(t, u, "", t.Columns)
+			clear(used)
+			for _, path := range u.paths {
+				used[strings.ToLower(path)] = true
+			}
+			p.reportUnused(t, used, "", t.Columns)
 		}
 	}
 }
@@ -57,7 +62,7 @@ func (p *project) usages() usages {
 	all := make(usages, len(p.Tables))
 	for i := range p.Tables {
 		if t := &p.Tables[i]; p.isBuilt(t) {
-			all[t.Name] = []*usage{{paths: make(map[string]bool, len(t.Columns))}}
+			all[t.Name] = []*usage{{}}
 		}
 	}
 	for pattern, shards := range p.shards {
@@ -79,7 +84,7 @@ func (p *project) usages() usages {
 
 func (all usages) use(c lineage.Column) {
 	for _, u := range all[c.Table] {
-		u.paths[strings.ToLower(c.Column)] = true
+		u.paths = append(u.paths, c.Column)
 	}
 }
 
@@ -124,12 +129,12 @@ func (p *project) mayReadUnseen(a *lineage.Action) []string {
 	return tables
 }
 
-func (p *project) reportUnused(t *lineage.Table, u *usage, prefix string, fields []schema.Field) {
+func (p *project) reportUnused(t *lineage.Table, used map[string]bool, prefix string, fields []schema.Field) {
 	for _, f := range fields {
 		switch path := prefix + f.Name; {
-		case u.paths[strings.ToLower(path)] || f.Inferred:
+		case used[strings.ToLower(path)] || f.Inferred:
 		case len(f.Fields) > 0:
-			p.reportUnused(t, u, path+".", f.Fields)
+			p.reportUnused(t, used, path+".", f.Fields)
 		default:
 			p.add(Finding{
 				Rule: UnusedColumn, Action: t.Action, Table: t.Name, Column: path,

@@ -14,6 +14,7 @@ package resolve
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/googlesql"
@@ -50,6 +51,13 @@ type Table struct {
 	hidden []schema.Field
 	// isChanged marks a definition that the script in hand has made.
 	isChanged bool
+}
+
+// Same reports whether two tables are certainly the same to a script: both are fully known and equal, or nothing is of either.
+func (t *Table) Same(other *Table) bool {
+	isBlank := func(t *Table) bool { return t.MayHave != nil && t.Type == "" && t.Fields == nil && t.stars == nil }
+	return t.Name == other.Name && t.Evidence == nil && other.Evidence == nil &&
+		(isBlank(t) && isBlank(other) || reflect.DeepEqual(t, other))
 }
 
 // AnyName is the [Table.MayHave] of a table that may have any column.
