@@ -160,7 +160,7 @@ func TestFieldsStayApartThroughFunctionsThatPassThemOn(t *testing.T) {
 		"view c: SELECT r.x, r.y, u.z, (SELECT MAX(e.y) FROM a.list e) AS top FROM d.a",
 	}
 	check(t, project,
-		query{"ext:r.x", down, "a:r.x@1 a:list.x@1 a:u@1 c:x@2 c:z@2"},
+		query{"ext:r.x", down, "a:r.x@1 a:list.x@1 a:u@1 c:x@2 c@2 c:z@2"}, // c unnests the whole list
 		query{"ext:ok", down, "a:r@1 c:x@2 c:y@2"},
 		query{"c:y", up, "a:r.y@1 ext:ok@2 ext:r.y@2"},
 		query{"c:z", up, "a:u.z@1 ext:r@2"},
