@@ -30,8 +30,8 @@ func dump(node any) string {
 			}
 		case reflect.Struct:
 			text.WriteString(v.Type().Name() + "{")
-			for _, field := range v.Fields() {
-				walk(field)
+			for i := range v.NumField() { //nolint:modernize // Fields takes several times as long
+				walk(v.Field(i))
 			}
 			text.WriteString("}")
 		case reflect.Slice:
@@ -92,8 +92,8 @@ func checkSpans(t *testing.T, sql string, stmt googlesql.Stmt) {
 				}
 				parent = span
 			}
-			for _, field := range v.Fields() {
-				walk(field, parent)
+			for i := range v.NumField() { //nolint:modernize // Fields takes several times as long
+				walk(v.Field(i), parent)
 			}
 		}
 	}
