@@ -40,6 +40,7 @@ OLD and NEW are each a GRAPH.
 ` + graphHelp,
 		Example: `  dflineage diff --base main
   dflineage diff --base main --include-sql --format markdown
+  dflineage diff --base main --format html > change.html
   dflineage diff lineage.json . --fail-on refresh`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("base") {
@@ -51,7 +52,7 @@ OLD and NEW are each a GRAPH.
 	}
 	schemasFlag(cmd, &f.schemas)
 	projectSettingsFlag(cmd, &f.settings)
-	formatFlag(cmd, &f.format, "text", "json", "markdown", "github")
+	formatFlag(cmd, &f.format, "text", "json", "markdown", "github", "html")
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", "compare the folder with this git `REF`")
 	flags.BoolVar(&f.includeSQL, "include-sql", false, "show the old and the new SQL of each edit")
@@ -80,7 +81,12 @@ func (c *cli) diff(ctx context.Context, args []string, f diffFlags) error {
 		return err
 	}
 	report := diff.Compare(&sides[0].Result, &sides[1].Result, options)
-	if err := c.writeDiff(report, inputs[1], f); err != nil {
+	if f.format == "html" {
+		err = c.writeDiffPage(ctx, report, sides[1], options)
+	} else {
+		err = c.writeDiff(report, inputs[1], f)
+	}
+	if err != nil {
 		return err
 	}
 	if f.failOn != never && report.Level().AtLeast(diff.Level(f.failOn)) {

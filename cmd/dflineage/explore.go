@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,17 +15,20 @@ import (
 )
 
 func (c *cli) exploreCommand() *cobra.Command {
-	var schemas, out string
+	var schemas, settings, out string
 	var opts explorer.Options
 	cmd := &cobra.Command{
 		Use:   "explore GRAPH...",
 		Short: "Write lineage as one HTML page to search and browse",
-		Long: `Explore writes one HTML file with a search, a graph of tables and columns, and
-lists to export. The page needs no server and makes no network request. Several
-graphs are joined where they name the same table.
+		Long: `Explore writes one HTML file with a search, a graph of tables and columns, how
+each column is made, what lint finds, and lists to export.
+
+The page needs no server and makes no network request. Several graphs are joined
+where they name the same table.
 
 ` + graphHelp,
-		Example: `  dflineage explore graph.json --schemas schemas --out lineage.html
+		Example: `  dflineage explore . --include-sql
+  dflineage explore graph.json --schemas schemas --out lineage.html
   dflineage explore core/lineage.json marketing/lineage.json --out company.html`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			return arguments("GRAPH")(cmd, args[:min(len(args), 1)])
@@ -33,6 +37,11 @@ graphs are joined where they name the same table.
 			if err := checkPagePath(out, args); err != nil {
 				return err
 			}
+			project, err := readProjectSettings(settings, newInputs(args)[0])
+			if err != nil {
+				return err
+			}
+			opts.Lint = project.Lint
 			snapshots, err := c.loadSnapshots(cmd.Context(), args, schemas)
 			if err != nil {
 				return err
@@ -43,13 +52,14 @@ graphs are joined where they name the same table.
 						inputName(args[i]))
 				}
 			}
-			return c.savePage(out, snapshots, opts)
+			return c.savePage(cmd.Context(), out, snapshots, opts)
 		},
 	}
 	schemasFlag(cmd, &schemas)
+	projectSettingsFlag(cmd, &settings)
 	cmd.Flags().StringVar(&out, "out", "lineage.html", "`FILE` to write, or - for standard output")
 	cmd.Flags().StringVar(&opts.Title, "title", "", "`TEXT` to name the page, in place of its environment")
-	cmd.Flags().BoolVar(&opts.IncludeSQL, "include-sql", false, "put each action's compiled SQL in the page")
+	cmd.Flags().BoolVar(&opts.IncludeSQL, "include-sql", false, "put the compiled SQL, and each column's expressions, in the page")
 	cobra.CheckErr(cmd.MarkFlagFilename("out", "html"))
 	return cmd
 }
@@ -69,9 +79,9 @@ func checkPagePath(out string, inputs []string) error {
 	return nil
 }
 
-func (c *cli) savePage(out string, snapshots []*lineage.Snapshot, opts explorer.Options) error {
+func (c *cli) savePage(ctx context.Context, out string, snapshots []*lineage.Snapshot, opts explorer.Options) error {
 	if out == "-" {
-		return explorer.Write(c.stdout, snapshots, opts)
+		return explorer.Write(ctx, c.stdout, snapshots, opts)
 	}
 	if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
 		return fmt.Errorf("making the page's folder: %w", err)
@@ -80,7 +90,7 @@ func (c *cli) savePage(out string, snapshots []*lineage.Snapshot, opts explorer.
 	if err != nil {
 		return fmt.Errorf("saving the page: %w", err)
 	}
-	if err := cmp.Or(explorer.Write(file, snapshots, opts), file.Close()); err != nil {
+	if err := cmp.Or(explorer.Write(ctx, file, snapshots, opts), file.Close()); err != nil {
 		return err
 	}
 	fmt.Fprintf(c.stderr, "Wrote %s. Open it in a browser.\n", printable(out))

@@ -68,7 +68,7 @@ func Run(ctx context.Context, out, version string) ([]Step, error) {
 	if err := errors.Join(playErr, dir.saveReports(s.steps), dir.saveCatalog(catalog)); err != nil {
 		return nil, err
 	}
-	return s.steps, dir.saveExplorer()
+	return s.steps, dir.saveExplorer(ctx)
 }
 
 type story struct {

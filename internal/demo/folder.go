@@ -2,6 +2,7 @@ package demo
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/dflineage/dflineage/internal/state"
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // What the demo leaves in its folder.
@@ -99,23 +101,38 @@ func (f folder) saveCatalog(catalog *blindatatest.Server) error {
 	return f.write(Catalog, []byte(strings.Join(catalog.Dump(), "\n")+"\n"))
 }
 
-// saveExplorer writes one page for the snapshots that the handlers stored.
-func (f folder) saveExplorer() error {
-	var snapshots []*lineage.Snapshot
-	for _, env := range []dataform.Environment{prod, staging} {
-		text, err := os.ReadFile(f.path(path.Join(State, state.Path(env, "lineage.json"))))
-		if err != nil {
+// saveExplorer writes one page for the snapshots that the handlers stored, with the SQL of their graphs.
+func (f folder) saveExplorer(ctx context.Context) error {
+	catalog, err := schema.ReadDir(os.DirFS(f.path(Schemas)))
+	if err != nil {
+		return err
+	}
+	snapshots := make([]*lineage.Snapshot, 2)
+	for i, env := range []dataform.Environment{prod, staging} {
+		if snapshots[i], err = f.snapshotWithSQL(env, catalog); err != nil {
 			return err
 		}
-		snapshot, err := lineage.ReadSnapshot(text)
-		if err != nil {
-			return err
-		}
-		snapshots = append(snapshots, snapshot)
 	}
 	var page bytes.Buffer
-	if err := explorer.Write(&page, snapshots, explorer.Options{Title: repository.String()}); err != nil {
+	options := explorer.Options{Title: repository.String(), IncludeSQL: true}
+	if err := explorer.Write(ctx, &page, snapshots, options); err != nil {
 		return err
 	}
 	return f.write(Explorer, page.Bytes())
+}
+
+// snapshotWithSQL analyzes an environment's graph again, as its stored snapshot has the runs but no SQL.
+func (f folder) snapshotWithSQL(env dataform.Environment, catalog *schema.Catalog) (*lineage.Snapshot, error) {
+	stored, storedErr := os.ReadFile(f.path(path.Join(State, state.Path(env, "lineage.json"))))
+	compiled, compiledErr := os.ReadFile(f.path(env.Name + ".json"))
+	if err := errors.Join(storedErr, compiledErr); err != nil {
+		return nil, err
+	}
+	snapshot, snapshotErr := lineage.ReadSnapshot(stored)
+	graph, graphErr := dataform.ParseGraph(compiled)
+	if err := errors.Join(snapshotErr, graphErr); err != nil {
+		return nil, err
+	}
+	snapshot.Result = *lineage.Analyze(graph, catalog)
+	return snapshot, nil
 }

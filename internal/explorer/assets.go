@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
@@ -11,46 +12,64 @@ import (
 // none stands for no asset or no action.
 const none = -1
 
-// asset is a table, a column or a field of a record.
+// asset is a table, a column or a field of a record. A routine, and an action that builds no table, is
+// an asset too, so that links can end at it.
 type asset struct {
-	parent                 int
-	name, typ, description string
+	// parent is an asset, and the others are texts.
+	parent, name, typ, description, descriptionFrom int
+	// closed says that all its columns or fields are known.
+	closed, pseudo, isStored, unreadable bool
 }
 
 // assetTree numbers assets in the order that they are first named, each after its parent.
 type assetTree struct {
+	texts  *dictionary
 	assets []asset
-	index  map[assetKey]int
+	tables map[string]int
+	// columns is keyed by the name in lower case, as two snapshots may spell one column in different cases.
+	columns map[columnKey]int32
 }
 
-type assetKey struct {
+type columnKey struct {
 	parent int
 	name   string
 }
 
 // newAssetTree makes room for the snapshots' assets at once, as growing would allocate five times as much.
-func newAssetTree(snapshots []*lineage.Snapshot) assetTree {
-	n := 0
+func newAssetTree(snapshots []*lineage.Snapshot, texts *dictionary) assetTree {
+	tables, columns := 0, 0
 	for _, s := range snapshots {
-		for _, t := range s.Tables {
-			n += 1 + countFields(t.Columns)
+		tables += len(s.Tables) + len(s.Actions)
+		for i := range s.Tables {
+			columns += countFields(s.Tables[i].Columns)
 		}
 	}
-	n += n / 8 // for pseudo-columns
-	return assetTree{make([]asset, 0, n), make(map[assetKey]int, n)}
+	return assetTree{texts, make([]asset, 0, tables+columns), map[string]int{}, make(map[columnKey]int32, columns)}
 }
 
 func countFields(fields []schema.Field) int {
 	n := len(fields)
-	for _, f := range fields {
-		n += countFields(f.Fields)
+	for i := range fields {
+		n += countFields(fields[i].Fields)
 	}
 	return n
 }
 
-// table returns the number of a table, which it adds if it is new.
+// object returns the number of a table, a routine or an action, which it adds if it is new.
+func (t *assetTree) object(name string) int {
+	id, ok := t.tables[name]
+	if !ok {
+		id = len(t.assets)
+		t.tables[name], t.assets = id, append(t.assets, asset{parent: none, name: t.texts.id(name)})
+	}
+	return id
+}
+
+// table is object for what is known to be a table.
 func (t *assetTree) table(name string) int {
-	return t.child(assetKey{none, name}, name)
+	id := t.object(name)
+	t.assets[id].isStored = true
+	return id
 }
 
 // column returns the number of a column, or of the table if c names no column. It adds
@@ -61,33 +80,80 @@ func (t *assetTree) column(c lineage.Column) int {
 		return id
 	}
 	for name := range strings.SplitSeq(c.Column, ".") {
-		// Two snapshots may spell one column in different cases.
-		id = t.child(assetKey{id, strings.ToLower(name)}, name)
+		id = t.field(id, name)
 	}
 	return id
 }
 
-func (t *assetTree) child(key assetKey, name string) int {
-	id, ok := t.index[key]
-	if !ok {
-		id = len(t.assets)
-		t.index[key] = id
-		t.assets = append(t.assets, asset{parent: key.parent, name: name})
+func (t *assetTree) field(parent int, name string) int {
+	key := columnKey{parent, strings.ToLower(name)}
+	if id, ok := t.columns[key]; ok {
+		return int(id)
+	}
+	id := len(t.assets)
+	t.columns[key] = int32(id) //nolint:gosec // memory ends first
+	isPseudo := t.assets[parent].parent == none && schema.IsPseudoColumn(name)
+	t.assets = append(t.assets, asset{parent: parent, name: t.texts.id(name), pseudo: isPseudo})
+	return id
+}
+
+// nearest returns the number of a column if it is known, or else that of the record or table around it.
+func (t *assetTree) nearest(c lineage.Column) int {
+	id := t.object(c.Table)
+	for name := range strings.SplitSeq(c.Column, ".") {
+		inner, ok := t.columns[columnKey{id, strings.ToLower(name)}]
+		if !ok {
+			break
+		}
+		id = int(inner)
 	}
 	return id
 }
 
-// describe adds a table with its columns. What an earlier call said of them stands.
-func (t *assetTree) describe(table *lineage.Table) {
-	t.fill(t.table(table.Name), table.Type, table.Description)
-	for path, field := range schema.Walk(table.Columns) {
-		t.fill(t.column(lineage.Column{Table: table.Name, Column: path}), typeName(field), field.Description)
+// addTables takes first the tables that a snapshot builds, since it knows them better
+// than one that only declares or reads them.
+func (b *builder) addTables(snapshots []*lineage.Snapshot) {
+	var built, others []*lineage.Table
+	for _, s := range snapshots {
+		builds := make(map[string]bool, len(s.Actions))
+		for i := range s.Actions {
+			builds[s.Actions[i].ID] = len(s.Actions[i].Writes) > 0
+		}
+		for i := range s.Tables {
+			if t := &s.Tables[i]; builds[t.Action] {
+				built = append(built, t)
+			} else {
+				others = append(others, t)
+			}
+		}
+	}
+	for _, t := range slices.Concat(built, others) {
+		_, isKnown := b.tree.tables[t.Name]
+		id := b.tree.table(t.Name)
+		a := &b.tree.assets[id]
+		a.unreadable = t.Unreadable && (a.unreadable || !isKnown)
+		b.describe(id, &schema.Field{Type: t.Type, Description: t.Description, Fields: t.Columns, Partial: t.Partial})
+		if t.Location != "" && !isKnown {
+			b.doc.Locations.add(id, b.texts.id(t.Location))
+		}
 	}
 }
 
-func (t *assetTree) fill(id int, typ, description string) {
-	a := &t.assets[id]
-	a.typ, a.description = cmp.Or(a.typ, typ), cmp.Or(a.description, description)
+// describe fills in an asset and adds its fields. What an earlier call said of them stands.
+func (b *builder) describe(id int, f *schema.Field) {
+	a := &b.tree.assets[id]
+	a.typ, a.closed = cmp.Or(a.typ, b.texts.id(typeName(f))), a.closed || !f.Partial
+	if a.description == 0 {
+		a.description, a.descriptionFrom = b.texts.id(f.Description), b.texts.id(f.DescriptionFrom)
+	}
+	if f.PolicyTags != nil {
+		for _, tag := range f.PolicyTags.Names {
+			b.doc.Tags.add(id, b.texts.id(tag))
+		}
+	}
+	for i := range f.Fields {
+		b.describe(b.tree.field(id, f.Fields[i].Name), &f.Fields[i])
+	}
 }
 
 func typeName(f *schema.Field) string {
@@ -98,4 +164,15 @@ func typeName(f *schema.Field) string {
 		return "ARRAY"
 	}
 	return "ARRAY<" + f.Type + ">"
+}
+
+// addAssets comes last, as all else may name new ones.
+func (b *builder) addAssets() {
+	for id, a := range b.tree.assets {
+		flags := bits(!a.closed, a.pseudo, a.parent == none && !a.isStored, a.unreadable)
+		b.doc.Assets.add(a.parent, a.name, a.typ, a.description, flags)
+		if a.descriptionFrom != 0 {
+			b.doc.Inherited.add(id, a.descriptionFrom)
+		}
+	}
 }

@@ -3,20 +3,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  {
-    files: ["web/**/*.js"],
-    languageOptions: { globals: { ...globals.browser, dagre: "readonly" } },
-    rules: {
-      eqeqeq: "error",
-      "no-shadow": "error",
-      "prefer-const": "error",
-      // page.go joins the modules by dropping their imports, so a name cannot change on the way.
-      "no-restricted-syntax": [
-        "error",
-        "ImportDefaultSpecifier",
-        "ImportNamespaceSpecifier",
-        "ExportSpecifier",
-      ],
-    },
-  },
+  { rules: { eqeqeq: "error", "no-shadow": "error", "prefer-const": "error" } },
+  { files: ["web/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["testdata/*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -16,7 +16,7 @@ import (
 func pageOf(t testing.TB, opts Options, snapshots ...*lineage.Snapshot) []byte {
 	t.Helper()
 	var page bytes.Buffer
-	if err := Write(&page, snapshots, opts); err != nil {
+	if err := Write(t.Context(), &page, snapshots, opts); err != nil {
 		t.Fatal(err)
 	}
 	return page.Bytes()
@@ -68,8 +68,8 @@ func TestPageCarriesTheLibraryNotice(t *testing.T) {
 }
 
 func TestLargeProjectStaysSmall(t *testing.T) {
-	if size := len(pageOf(t, Options{}, large(5000))); size > 10e6 {
-		t.Errorf("5,000 actions take %d bytes, want at most 10 MB", size)
+	if size := len(pageOf(t, Options{}, large(5000))); size > 6e6 {
+		t.Errorf("5,000 actions take %d bytes, want at most 6 MB", size)
 	}
 }
 
@@ -78,7 +78,7 @@ func TestWriteError(t *testing.T) {
 	if err := r.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if err := Write(w, nil, Options{}); !errors.Is(err, io.ErrClosedPipe) {
+	if err := Write(t.Context(), w, nil, Options{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v, want the writer's error", err)
 	}
 }
@@ -87,7 +87,7 @@ func BenchmarkWrite(b *testing.B) {
 	snapshots := []*lineage.Snapshot{large(5000)}
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := Write(io.Discard, snapshots, Options{}); err != nil {
+		if err := Write(b.Context(), io.Discard, snapshots, Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -2,8 +2,10 @@ package explorer
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/dflineage/dflineage/lineage"
@@ -18,6 +20,9 @@ func (p *project) table(kind dataform.Kind, name string, columns ...schema.Field
 	source := &dataform.Action{Script: dataform.Script{Query: "SELECT 'secret of " + name + "'"}}
 	_, _, short := schema.SplitName(name)
 	p.Actions = append(p.Actions, lineage.Action{ID: name, Kind: kind, File: short + ".sqlx", Source: source})
+	if kind != dataform.Declaration {
+		p.Actions[len(p.Actions)-1].Writes = []string{name}
+	}
 	p.Tables = append(p.Tables, lineage.Table{Name: name, Action: name, Columns: columns})
 	return &p.Tables[len(p.Tables)-1]
 }
@@ -57,6 +62,37 @@ func numbered(prefix string, n int) []string {
 	return names
 }
 
+func analyzed(t testing.TB, graphFile string, catalog *schema.Catalog) *lineage.Snapshot {
+	t.Helper()
+	text, err := os.ReadFile(graphFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	graph, err := dataform.ParseGraph(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &lineage.Snapshot{Result: *lineage.Analyze(graph, catalog)}
+}
+
+// example is the bundled example in the environment prod or staging.
+func example(t testing.TB, name string, withSchemas bool) *lineage.Snapshot {
+	t.Helper()
+	const dir = "../../examples/ecommerce-demo/"
+	catalog, err := schema.ReadDir(os.DirFS(dir + "schemas"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !withSchemas {
+		catalog = nil
+	}
+	s := analyzed(t, dir+"compiled/"+name+".json", catalog)
+	s.Environment = dataform.Environment{
+		Repository: dataform.Repository{Project: "acme-shop", Location: "us", Name: "shop"}, Name: name,
+	}
+	return s
+}
+
 // shop is users and orders -> customers -> regions -> report, with orders -> audit beside it.
 func shop() *lineage.Snapshot {
 	var p project
@@ -94,7 +130,7 @@ func shop() *lineage.Snapshot {
 	p.Runs = map[string][]lineage.Run{
 		"p.mart.customers": {run(9, dataform.Failed), run(2, dataform.Succeeded)},
 		"p.mart.regions":   {run(2, dataform.Succeeded)},
-		"p.mart.report":    {{Invocation: "1", State: dataform.Skipped}},
+		"p.mart.report":    {{Invocation: "1773100000-a", State: dataform.Cancelled}, run(1, dataform.Succeeded)},
 	}
 	return &p.Snapshot
 }

@@ -8,33 +8,28 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"io/fs"
-	"regexp"
 	"strings"
 )
 
-//go:embed web/*.html web/css/*.css web/js/*.js web/main.js third_party/dagre/dagre.min.js*
-var files embed.FS
-
-// fileReference matches the lines by which one script names another file. Without its
-// imports the modules join into one, provided that their top-level names differ.
-var fileReference = regexp.MustCompile(`(?m)^(import [^;]+;|//# sourceMappingURL=.*)$`)
+var (
+	//go:embed web/*.html
+	templates embed.FS
+	//go:embed bundle/page.js
+	bundledScript string
+	//go:embed bundle/page.css
+	bundledStyle string
+	//go:embed third_party/dagre/LICENSE
+	dagreLicense string
+)
 
 func writePage(w io.Writer, title string, doc *document) error {
-	page, err := template.ParseFS(files, "web/page.html", "web/icons.html")
+	page, err := template.ParseFS(templates, "web/page.html", "web/icons.html")
 	if err != nil {
 		return err
 	}
-	style, err := join("web/css/*.css")
-	if err != nil {
-		return err
-	}
-	// The library's notice follows it, and main.js runs once all else is declared.
-	script, err := join("third_party/dagre/*", "web/js/*.js", "web/main.js")
-	if err != nil {
-		return err
-	}
-	script = fileReference.ReplaceAllString(script, "")
+	// A browser hashes the text with plain line feeds, whatever a checkout made of them.
+	plain := strings.NewReplacer("\r\n", "\n").Replace
+	script, style := plain(bundledScript+"/* Includes dagre.\n"+dagreLicense+"*/"), plain(bundledStyle)
 
 	err = page.Execute(w, map[string]any{
 		"Title":  title,
@@ -71,24 +66,4 @@ func policy(script, style string) string {
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
-}
-
-// join returns the text of the embedded files that match the patterns, in order.
-func join(patterns ...string) (string, error) {
-	var joined strings.Builder
-	for _, pattern := range patterns {
-		names, err := fs.Glob(files, pattern)
-		if err != nil {
-			return "", err
-		}
-		for _, name := range names {
-			text, err := files.ReadFile(name)
-			if err != nil {
-				return "", err
-			}
-			joined.Write(text)
-		}
-	}
-	// A browser hashes the text with plain line feeds, whatever a checkout made of them.
-	return strings.ReplaceAll(joined.String(), "\r\n", "\n"), nil
 }

@@ -1,30 +1,43 @@
 package explorer
 
 import (
-	"slices"
-	"strconv"
+	"encoding/binary"
+	"strings"
 )
 
-// records is a list of integer tuples of one width. Its JSON is a flat array that holds
-// each value less the one above it: neighbours are alike, so most take a digit or two.
+// records is a table of 32-bit integers, which web/js/records.js reads into an array for each field. That takes
+// the browser a fraction of the time that objects would.
 type records struct {
-	last [6]int // as wide as the widest tuple
-	json []byte
+	Fields []string `json:"fields"`
+	Length int      `json:"length"`
+	// Data holds each value less the one above it, as a varint. Neighbours are alike, so most take one byte.
+	Data []byte `json:"data"`
+
+	last []int32
+}
+
+// newRecords takes the names of the fields, with spaces between them.
+func newRecords(names string) records {
+	fields := strings.Fields(names)
+	return records{Fields: fields, Data: []byte{}, last: make([]int32, len(fields))}
 }
 
 func (r *records) add(values ...int) {
-	for i, v := range values {
-		if len(r.json) > 0 {
-			r.json = append(r.json, ',')
-		}
-		r.json = strconv.AppendInt(r.json, int64(v-r.last[i]), 10)
-		r.last[i] = v
+	for i, last := range r.last {
+		r.last[i] = int32(values[i]) //nolint:gosec // only a time can overflow, and it is read as unsigned
+		r.Data = binary.AppendVarint(r.Data, int64(r.last[i]-last))
 	}
+	r.Length++
 }
 
-// MarshalJSON implements [encoding/json.Marshaler].
-func (r records) MarshalJSON() ([]byte, error) {
-	return slices.Concat([]byte("["), r.json, []byte("]")), nil
+// bits returns a number whose bit i is set if flags[i] is.
+func bits(flags ...bool) (n int) {
+	for i, isSet := range flags {
+		if isSet {
+			n |= 1 << i
+		}
+	}
+	return n
 }
 
 // dictionary numbers strings, so that a name or a description is stored once however often it is used.
@@ -32,6 +45,9 @@ type dictionary struct {
 	texts []string
 	index map[string]int
 }
+
+// newDictionary gives the empty string the number 0.
+func newDictionary() dictionary { return dictionary{[]string{""}, map[string]int{"": 0}} }
 
 func (d *dictionary) id(text string) int {
 	id, ok := d.index[text]

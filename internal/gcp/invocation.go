@@ -44,6 +44,7 @@ func executionOf(from *pb.WorkflowInvocationAction) dataform.Execution {
 	switch state := from.GetState(); {
 	case from.GetBigqueryUnitTestAction() != nil:
 		// It builds nothing, and must not be taken for a run of the table whose name it may share.
+		execution.Target = dataform.Target{}
 	case state == pb.WorkflowInvocationAction_SUCCEEDED:
 		execution.State = dataform.Succeeded
 	case state == pb.WorkflowInvocationAction_FAILED:

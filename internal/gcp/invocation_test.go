@@ -22,12 +22,13 @@ func TestExecutionOfADataPreparation(t *testing.T) {
 
 func TestAUnitTestIsNoRunOfItsTable(t *testing.T) {
 	got := executionOf(&pb.WorkflowInvocationAction{
-		State: pb.WorkflowInvocationAction_FAILED,
+		State:  pb.WorkflowInvocationAction_FAILED,
+		Target: &pb.Target{Name: "orders"},
 		Action: &pb.WorkflowInvocationAction_BigqueryUnitTestAction{
 			BigqueryUnitTestAction: &pb.WorkflowInvocationAction_BigQueryUnitTestAction{ActualResultsJobId: "job"},
 		},
 	})
-	if got.State != dataform.Skipped || got.JobID != "" {
+	if got.State != dataform.Skipped || got.JobID != "" || got.Target.Name != "" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -64,20 +64,22 @@ func HasErrors(result *lineage.Result) bool {
 type runsByAction = map[string][]lineage.Run
 
 // recentRuns returns the latest runs of each action, among those known and those that just finished.
+// A skipped run counts, or the success before it would seem to be the latest.
 func recentRuns(actions []lineage.Action, known runsByAction, finished []sink.Invocation) runsByAction {
 	added := runsByAction{}
 	for _, invocation := range finished {
 		for _, e := range invocation.Actions {
-			if e.State != dataform.Skipped {
-				id := e.Target.String()
-				run := lineage.Run{Invocation: invocation.ID, State: e.State, Start: e.Start, End: e.End}
-				added[id] = append(added[id], run)
-			}
+			id := e.Target.String()
+			run := lineage.Run{Invocation: invocation.ID, State: e.State, Start: e.Start, End: e.End}
+			added[id] = append(added[id], run)
 		}
 	}
 	recent := runsByAction{}
 	for _, action := range actions {
 		runs := slices.Concat(added[action.ID], known[action.ID])
+		if action.Disabled || action.Kind == dataform.Declaration { // that these do not run is no news
+			runs = slices.DeleteFunc(runs, func(run lineage.Run) bool { return run.State == dataform.Skipped })
+		}
 		slices.SortStableFunc(runs, func(a, b lineage.Run) int { return strings.Compare(b.Invocation, a.Invocation) })
 		runs = slices.CompactFunc(runs, func(a, b lineage.Run) bool { return a.Invocation == b.Invocation })
 		if len(runs) > 0 {

@@ -99,7 +99,7 @@ func (s Sink) store(ctx context.Context, job *sink.Job, next *lineage.Snapshot) 
 	// The page goes first, so that it is current whenever the snapshot is.
 	if changed || job.Repair {
 		err = s.put(ctx, job, pageFile, 0, func(w io.Writer) error {
-			return explorer.Write(w, []*lineage.Snapshot{next}, explorer.Options{IncludeSQL: job.IncludeSQL})
+			return explorer.Write(ctx, w, []*lineage.Snapshot{next}, explorer.Options{IncludeSQL: job.IncludeSQL})
 		})
 	}
 	if changed && err == nil {

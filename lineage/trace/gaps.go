@@ -26,9 +26,11 @@ func (t *Trace) Gaps() (gaps []lineage.Gap) {
 	return gaps
 }
 
-// unseenCode holds the reasons that say that an action runs code whose tables are not known.
-var unseenCode = []lineage.Reason{
-	lineage.DynamicCode, lineage.ScriptNotAnalyzed, lineage.NotebookCodeNotAnalyzed, lineage.InternalError,
+// IsUnseenCode reports whether a reason says that an action runs code whose tables are not known.
+func IsUnseenCode(reason lineage.Reason) bool {
+	return slices.Contains([]lineage.Reason{
+		lineage.DynamicCode, lineage.ScriptNotAnalyzed, lineage.NotebookCodeNotAnalyzed, lineage.InternalError,
+	}, reason)
 }
 
 func (t *Trace) gapsIn(result *lineage.Result, reached map[string][]*node) (gaps []lineage.Gap) {
@@ -45,7 +47,7 @@ func (t *Trace) gapsIn(result *lineage.Result, reached map[string][]*node) (gaps
 		switch lineage.Explain(gap.Reason).Hides {
 		case lineage.HidesTables:
 			hides = gap.Action == "" || gap.Reason == lineage.CompilationErrors || touches[gap.Action] ||
-				isEmpty && slices.Contains(unseenCode, gap.Reason)
+				isEmpty && IsUnseenCode(gap.Reason)
 		case lineage.HidesColumns:
 			// What stands in for a table, such as a function with no known body, may read others.
 			hides = lacksColumns[gap.Action] ||

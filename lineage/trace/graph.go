@@ -6,6 +6,7 @@
 package trace
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -122,26 +123,47 @@ func (g *Graph) add(result *lineage.Result) {
 
 // addReaders links tables and columns to the actions that read them and give no flow from them.
 func (g *Graph) addReaders(result *lineage.Result) {
-	type read struct{ table, action string }
-	flows := make(map[read]bool, len(result.TableFlows))
-	for _, f := range result.TableFlows {
-		flows[read{f.From, f.Action}] = true
+	for read := range Reads(result) {
+		t, l := g.table(read.Table), link{far: lineage.Column{Table: read.Action}, kind: read.Kind, action: read.Action}
+		if read.Column.Column == "" {
+			t.links.downstream = append(t.links.downstream, l)
+		} else {
+			t.readers = append(t.readers, reader{read.Column.Column, l})
+		}
 	}
-	for i := range result.Actions {
-		action := &result.Actions[i]
-		l := link{far: lineage.Column{Table: action.ID}, kind: Use, action: action.ID}
-		if action.Kind == dataform.Assertion {
-			l.kind = Check
+}
+
+// Read is a link of the kind [Check] or [Use], from a table or column to an action.
+type Read struct {
+	lineage.Column
+	Kind   Kind
+	Action string
+}
+
+// Reads yields what the actions read and give no flow from.
+func Reads(result *lineage.Result) iter.Seq[Read] {
+	return func(yield func(Read) bool) {
+		type source struct{ table, action string }
+		flows := make(map[source]bool, len(result.TableFlows))
+		for _, f := range result.TableFlows {
+			flows[source{f.From, f.Action}] = true
 		}
-		for _, name := range action.Reads {
-			if !flows[read{name, action.ID}] && !slices.Contains(action.Writes, name) {
-				t := g.table(name)
-				t.links.downstream = append(t.links.downstream, l)
+		for i := range result.Actions {
+			action, kind := &result.Actions[i], Use
+			if action.Kind == dataform.Assertion {
+				kind = Check
 			}
-		}
-		for _, c := range slices.Concat(action.Checks, action.Names) {
-			t := g.table(c.Table)
-			t.readers = append(t.readers, reader{c.Column, l})
+			read := slices.Concat(action.Checks, action.Names)
+			for _, name := range action.Reads {
+				if !flows[source{name, action.ID}] && !slices.Contains(action.Writes, name) {
+					read = append(read, lineage.Column{Table: name})
+				}
+			}
+			for _, c := range read {
+				if !yield(Read{c, kind, action.ID}) {
+					return
+				}
+			}
 		}
 	}
 }

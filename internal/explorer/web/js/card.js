@@ -1,20 +1,22 @@
 // One table in the graph: its heading, its columns and the buttons that reveal its neighbours.
 
+import { badgesOf, markOf } from "./badges.js";
 import { classes, html, icon, textWidth } from "./dom.js";
-import { count, gapsOf, hidesLineage, kindOf, number } from "./format.js";
+import { count, kindOf, number } from "./format.js";
 import { expansionKey } from "./scene.js";
 import { DIRECTIONS } from "./trace.js";
-import { toggled, withRoot } from "./view.js";
-import { kindIcon } from "./widgets.js";
+import { toggled } from "./view.js";
+import { clippedName, kindIcon } from "./widgets.js";
+/** @import { Table } from "./asset.js" */
 /** @import { ColumnList } from "./columns.js" */
-/** @import { Table } from "./model.js" */
+/** @import { Direction } from "./model.js" */
 /** @import { SceneTable } from "./scene.js" */
 /** @import { State } from "./state.js" */
-/** @import { Direction } from "./trace.js" */
 
 // This height is also in cards.css.
 export const HEADING_HEIGHT = 48;
-const WIDEST_CARD = 320;
+const WIDEST_CARD = 300;
+const BADGE_WIDTH = 18;
 
 /**
  * Returns the size that a card needs. The constants are the room that cards.css takes around the text.
@@ -22,11 +24,12 @@ const WIDEST_CARD = 320;
  */
 export function cardSize({ table, rows, height }) {
   const widths = [
-    textWidth(table.name, "600 13px") + 58,
-    Math.min(textWidth(table.dataset, "11px"), 110) + 106,
-    ...rows.map(
-      ({ label, indent, column }) => textWidth(label, "600 12px") + indent * 12 + column.type.length * 6.2 + 44,
-    ),
+    Math.min(textWidth(table.name, "600 14px") + 58, table.stored ? Infinity : 200),
+    textWidth(table.dataset, "12px") + badgesOf(table).length * BADGE_WIDTH + (table.children.length > 0 ? 108 : 58),
+    ...rows.map(({ label, indent, column }) => {
+      const around = indent * 12 + badgesOf(column).length * BADGE_WIDTH + 46;
+      return textWidth(label, "600 13px") + textWidth(column.type, "12px") + around;
+    }),
   ];
   const width = widths.reduce((a, b) => Math.max(a, b), height > 0 ? 176 : 140);
   return { width: 2 * Math.ceil(Math.min(width, WIDEST_CARD) / 2), height: HEADING_HEIGHT + height };
@@ -39,16 +42,19 @@ export function cardSize({ table, rows, height }) {
  * @param {ColumnList} columns
  */
 export function card(state, table, { traced, hidden }, columns) {
+  const mark = markOf(table) ?? markOf([...traced].find(markOf));
   const marks = {
     card: true,
     root: table === state.root?.table,
+    action: !table.stored,
     selected: table === state.selected,
     lit: table === state.selected || [...traced].some((asset) => state.path.has(asset)),
   };
   return html(
     "div",
-    { class: classes(marks), role: "group", "aria-label": table.fullName, "data-id": table.id },
-    html("div", { class: "heading" }, cardTitle(state, table, traced.has(table)), columnToggle(state, table)),
+    { class: classes(marks), role: "group", "aria-label": table.fullName, "data-name": table.fullName },
+    mark && html("span", { class: "chip mark", "data-mark": mark }, mark),
+    html("div", { class: "heading" }, cardTitle(state, table), columnToggle(state, table)),
     columns.elements,
     DIRECTIONS.map((direction) => expander(state, table, direction, hidden[direction])),
   );
@@ -57,28 +63,19 @@ export function card(state, table, { traced, hidden }, columns) {
 /**
  * @param {State} state
  * @param {Table} table
- * @param {boolean} traced
  */
-function cardTitle({ view, update, root }, table, traced) {
-  const gaps = gapsOf(table).filter(hidesLineage).length;
-  const explore = () => update(withRoot(view, table.fullName));
+function cardTitle({ update }, table) {
   return html(
     "button",
     {
       class: "title",
       title: `${table.fullName}\n${kindOf(table).label}`,
       "data-key": `table ${table.fullName}`,
-      click: root || !traced ? () => update({ selected: table.fullName }) : explore,
-      dblclick: explore,
+      click: () => update({ selected: table.fullName, action: "", at: "" }),
     },
     kindIcon(table),
-    html("span", { class: "name" }, table.name),
-    html(
-      "span",
-      { class: "place" },
-      gaps > 0 && html("span", { class: "warning", role: "img", "aria-label": count(gaps, "gap") }, icon("warning")),
-      table.dataset,
-    ),
+    clippedName(table.name),
+    html("span", { class: "place" }, badgesOf(table), html("span", {}, table.dataset)),
   );
 }
 
@@ -87,20 +84,20 @@ function cardTitle({ view, update, root }, table, traced) {
  * @param {Table} table
  */
 function columnToggle({ view, update }, table) {
-  if (table.columns.length === 0) return undefined;
+  if (table.children.length === 0) return undefined;
   const open = view.open.includes(table.fullName);
   return html(
     "button",
     {
       class: "toggle",
       title: open ? "Hide columns" : "Show columns",
-      "aria-label": `Columns of ${table.name}`,
+      "aria-label": `${count(table.children.length, "column")} of ${table.name}`,
       "aria-expanded": open,
       "data-key": `columns ${table.fullName}`,
       click: () => update({ open: toggled(view.open, table.fullName) }),
     },
     icon("column"),
-    number(table.children.length),
+    html("span", {}, number(table.children.length)),
     icon("chevron"),
   );
 }

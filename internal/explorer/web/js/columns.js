@@ -1,10 +1,12 @@
 // The rows of a card: a table's columns as a tree, or only those that the trace passes.
 
+import { badgesOf, markOf } from "./badges.js";
 import { classes, fill, html, icon } from "./dom.js";
 import { count } from "./format.js";
-import { assetName } from "./model.js";
+import { assetName } from "./names.js";
 import { toggled, withRoot } from "./view.js";
-/** @import { Asset, Table } from "./model.js" */
+import { clippedName } from "./widgets.js";
+/** @import { Asset, Table } from "./asset.js" */
 /** @import { State } from "./state.js" */
 
 // These heights are also in cards.css.
@@ -38,7 +40,14 @@ export class ColumnList {
     this.traced = traced;
     this.memory = memory;
     this.open = state.view.open.includes(table.fullName);
-    this.columns = this.open ? table.columns : table.columns.filter((column) => traced.has(column));
+    const inferred = [...traced].filter(({ id }) => id < 0);
+    /** @type {(asset: Asset) => Asset[]} with the traced fields that no schema lists */
+    this.childrenOf = (asset) => [
+      ...asset.children,
+      ...inferred.filter((field) => field.parent === asset && field.path !== "*"),
+    ];
+    const all = [...table.descendants, ...inferred.filter(({ path }) => path !== "*")];
+    this.columns = this.open ? all : all.filter((column) => traced.has(column));
     this.rows = this.open ? this.#tree(table, 0) : this.columns.map(flatRow);
 
     const filtered = this.columns.length > MOST_ROWS_IN_SIGHT;
@@ -84,10 +93,10 @@ export class ColumnList {
    */
   #tree(parent, indent) {
     /** @type {(asset: Asset) => boolean} */
-    const holdsTraced = (asset) => this.traced.has(asset) || asset.children.some(holdsTraced);
-    return parent.children.flatMap((column) => {
+    const holdsTraced = (asset) => this.traced.has(asset) || this.childrenOf(asset).some(holdsTraced);
+    return this.childrenOf(parent).flatMap((column) => {
       const row = { column, label: column.name, indent };
-      if (column.children.length === 0) return [row];
+      if (this.childrenOf(column).length === 0) return [row];
       const unfolded = holdsTraced(column) !== this.state.view.open.includes(assetName(column));
       return [{ ...row, unfolded }, ...(unfolded ? this.#tree(column, indent + 1) : [])];
     });
@@ -116,10 +125,9 @@ export class ColumnList {
 
   /** @param {Row} row */
   #row({ column, label, indent, unfolded }) {
-    const { view, update, sides, selected, path } = this.state;
+    const { view, update, root, selected, path } = this.state;
     const name = assetName(column);
     const traced = this.traced.has(column);
-    const follow = () => update(withRoot(view, name));
     const fold = html("button", {
       class: "fold",
       tabindex: -1,
@@ -135,17 +143,17 @@ export class ColumnList {
         tabindex: -1,
         title: [column.path, column.type, column.description].filter(Boolean).join("\n"),
         "data-key": `column ${name}`,
-        click: traced ? () => update({ selected: name }) : follow,
-        dblclick: follow,
+        click: () => update(traced ? { selected: name } : withRoot(view, name)),
       },
-      html("span", { class: "name" }, label),
+      clippedName(label),
+      badgesOf(column),
       html("span", { class: "type" }, column.type),
     );
-    const root = sides.some(({ starts }) => starts.includes(column));
-    const marks = { row: true, traced, root, selected: column === selected, lit: path.has(column) };
+    const isRoot = Boolean(root?.path) && root?.path !== "*" && root?.holds(column);
+    const marks = { row: true, traced, root: isRoot, selected: column === selected, lit: path.has(column) };
     const element = html(
       "div",
-      { class: classes(marks), "data-id": column.id },
+      { class: classes(marks), "data-name": name, "data-mark": markOf(column) },
       main,
       unfolded !== undefined && fill(fold, icon("chevron")),
     );

@@ -1,26 +1,24 @@
-// The side panel for a table or a column.
+// The side panel for one asset.
 
+import { traceOptions } from "./answer.js";
+import { isTable, leavesOf } from "./asset.js";
 import { html, icon } from "./dom.js";
-import { flowFilter, flowLabel } from "./flows.js";
-import {
-  capitalized,
-  duration,
-  gapsOf,
-  gravestFirst,
-  hidesLineage,
-  kindOf,
-  mainWriter,
-  shortName,
-  utcTime,
-} from "./format.js";
-import { assetName, endsOf, isTable, splitName } from "./model.js";
+import { findingSection, lostTagSection } from "./findings.js";
+import { flowLabel } from "./flows.js";
+import { census, counted, kindOf, nounOf, shortName } from "./format.js";
+import { gapSections } from "./gaps.js";
+import { assetName, findAssets } from "./names.js";
+import { conditionSection, recipeSections } from "./recipe.js";
+import { changeSection } from "./review.js";
+import { assertionsOf, runAlerts, runEntry, runSection } from "./runs.js";
 import { environmentFacts } from "./summary.js";
-import { DIRECTIONS, linksOf, shortestRoute } from "./trace.js";
-import { withRoot } from "./view.js";
-import { assetLink, factList, figureRow, gapDetail, kindIcon, listSection, section, wrappable } from "./widgets.js";
-/** @import { Action, Asset, Gap, Run, Table } from "./model.js" */
+import { DIRECTIONS, Trace } from "./trace.js";
+import { viewLink, withRoot } from "./view.js";
+import { assetLink, callout, factList, figureRow, kindIcon, listSection, section, wrappable } from "./widgets.js";
+/** @import { Side } from "./answer.js" */
+/** @import { Asset, Table } from "./asset.js" */
+/** @import { Action, Direction } from "./model.js" */
 /** @import { State } from "./state.js" */
-/** @import { Direction, Side } from "./trace.js" */
 
 /**
  * @param {State} state
@@ -28,86 +26,117 @@ import { assetLink, factList, figureRow, gapDetail, kindIcon, listSection, secti
  */
 export function detailsPanel(state, asset) {
   const { table } = asset;
-  const main = mainWriter(table);
-  const gaps = gravestFirst(gapsOf(table));
-  const runs = table.writers.flatMap((action) => action.runs).sort((a, b) => b.start - a.start);
-  const readers = table.readers.filter(({ reads }) => endsOf(asset).some((end) => reads.includes(end)));
-  const checks = Map.groupBy(readers, ({ kind }) => kind === "assertion");
+  const onTheWay = (asset === state.root && state.answer?.gaps) || [];
+  const gaps = gapSections(state, [...new Set([...onTheWay, ...table.writers.flatMap((action) => action.gaps)])]);
   const fields = isTable(asset) ? "Columns" : "Fields";
 
   return [
-    detailsHeader(state, asset, main),
+    detailsHeader(state, asset),
+    changeSection(state, asset),
     routeSection(state, asset),
+    gaps.hiding,
+    lostTagSection(state, asset),
+    findingSection(state, asset),
+    !isTable(asset) && recipeSections(state, asset),
     DIRECTIONS.map((direction) => neighbourSection(state, asset, direction)),
-    listSection("Gaps", gaps, gapEntry, gaps.length < 3 || gaps.some(hidesLineage)),
-    listSection("Recent runs", runs, runEntry),
-    listSection(fields, asset.children, (column) => columnEntry(state, column), !isTable(asset)),
-    listSection("Assertions", checks.get(true) ?? [], actionEntry, false),
-    listSection("Also read by", checks.get(false) ?? [], actionEntry, false),
-    listSection(
-      "Other actions",
-      table.writers.filter((action) => action !== main),
-      actionEntry,
-    ),
-    table.writers.map((action) => action.sql && sqlSection(action, action === main)),
+    conditionSection(state, asset),
+    runSection(table),
+    listSection(fields, asset.children, (column) => columnEntry(state, column), { open: !isTable(asset) }),
+    isTable(asset) && actionSections(state, asset),
+    gaps.expected,
   ];
 }
 
 /**
  * @param {State} state
  * @param {Asset} asset
- * @param {Action | undefined} action
  */
-function detailsHeader({ view, update, root, sides }, asset, action) {
+function detailsHeader(state, asset) {
+  const { view, update, root, answer } = state;
   const { table } = asset;
+  const action = table.mainWriter;
+  const type = !isTable(asset) && asset.type && ` · ${asset.type}`;
   const explore = () => update(withRoot(view, assetName(asset)));
+  const sql = viewLink({ ...view, tab: "sql", action: "", at: "" });
   return html(
     "header",
     {},
-    html("p", { class: "eyebrow" }, kindIcon(asset), kindOf(asset).label, action?.disabled && " (disabled)"),
+    !root && html("a", { class: "more back", href: viewLink({ ...view, selected: "", tab: "" }) }, "← Overview"),
+    html("p", { class: "eyebrow" }, kindIcon(asset), kindOf(asset).label, type, action?.disabled && " (disabled)"),
     html("h2", {}, shortName(asset)),
     html("p", { class: "full-name" }, wrappable(assetName(asset))),
-    asset.description && html("p", { class: "description" }, asset.description),
-    isTable(asset) ? schemaAlert(table) : sourcesAlert(asset),
-    asset === root
-      ? figureRow(sides.map((side) => reach(side, asset)))
-      : html(
-          "button",
-          { class: "primary", "data-key": "explore", click: explore },
-          icon("target"),
-          "Explore from here",
-        ),
-    factList({
-      Table: !isTable(asset) && assetLink(view, table),
-      Type: !isTable(asset) && asset.type,
-      File: action?.file && wrappable(action.file),
-      Location: table.location,
-      ...(action && environmentFacts(action.environment)),
-    }),
+    description(state, asset),
+    runAlerts(state, table),
+    isTable(asset) && schemaAlert(table),
+    asset === root && answer && figureRow(answer.sides.map((side) => reach(side, view.depth))),
+    html(
+      "p",
+      { class: "buttons" },
+      asset !== root && html("button", { class: "primary", click: explore }, icon("target"), "Explore from here"),
+      state.tab !== "sql" &&
+        table.writers.some((writer) => writer.sql.length > 0) &&
+        html("a", { class: "primary", id: "show-sql", href: sql }, icon("code"), "Show SQL"),
+    ),
+    factList(isTable(asset) ? tableFacts(table) : { Table: assetLink(view, table), "Policy tag": tagList(asset) }),
   );
 }
 
+/** @param {Table} table */
+function tableFacts(table) {
+  const action = table.mainWriter;
+  return {
+    File: action?.file && wrappable(action.file),
+    Location: table.model.notesOf("locations", table).join(),
+    ...(action && environmentFacts(action.environment)),
+  };
+}
+
+/** @param {Asset} asset */
+function tagList(asset) {
+  const tags = asset.model.notesOf("tags", asset);
+  return tags.length > 0 && tags.map((tag) => html("p", { class: "tag" }, wrappable(tag)));
+}
+
 /**
- * Counts the tables that a table reaches at any depth, or the columns that a column does.
- * @param {Side} side
- * @param {Asset} root
- * @returns {[number, string, string]}
+ * @param {State} state
+ * @param {Asset} asset
  */
-function reach({ direction, back }, root) {
-  const alike = [...back.keys()].filter((asset) => isTable(asset) === isTable(root));
-  return [alike.length, isTable(root) ? "table" : "column", direction];
+function description({ model, view }, asset) {
+  const origins = model.notesOf("inherited", asset).map((name) => {
+    const [origin] = findAssets(model, name);
+    const link = origin && html("a", { class: "more", href: viewLink(withRoot(view, name)), title: name });
+    link?.append(`${origin.table.name}:${origin.path}`);
+    return html("p", { class: "remark inherited" }, "Inherited from ", link ?? name);
+  });
+  return asset.description && html("div", {}, html("p", { class: "description" }, asset.description), origins);
+}
+
+/**
+ * Counts what the list has for one direction.
+ * @param {Side} side
+ * @param {string} depth
+ */
+function reach({ trace, gaps, hints, goesOn }, depth) {
+  const noun = isTable(trace.start) ? "table" : "column";
+  const counts = census(trace.assets().keys());
+  const others = counts.filter(([, each]) => each !== noun);
+  return {
+    n: counts.find(([, each]) => each === noun)?.[0] ?? 0,
+    noun,
+    rest: trace.direction,
+    unsure: gaps.length > 0,
+    remarks: [
+      others.length > 0 && `and ${counted(others)}`,
+      goesOn && `more past depth ${depth}`,
+      hints.some(({ offer }) => offer) && "more with other filters",
+    ],
+  };
 }
 
 /** @param {Table} table */
-function schemaAlert({ unreadable, partial }) {
+function schemaAlert({ unreadable, open, stored }) {
   const text = unreadable ? "Its metadata could not be read." : "Its schema is not fully known.";
-  return (unreadable || partial) && html("p", { class: "alert" }, `${text} It may have more columns than are shown.`);
-}
-
-/** @param {Asset} column */
-function sourcesAlert({ id, table }) {
-  const unresolved = table.writers.some((action) => action.unresolved?.includes(id));
-  return unresolved && html("p", { class: "alert" }, "Some of its sources are not known. The gaps say why.");
+  return stored && (unreadable || open) && callout("warning", `${text} It may have more columns than are shown.`);
 }
 
 /**
@@ -115,14 +144,16 @@ function sourcesAlert({ id, table }) {
  * @param {State} state
  * @param {Asset} asset
  */
-function routeSection({ view, sides }, asset) {
-  const route = sides.map((side) => shortestRoute(side, asset)).find((steps) => steps.length > 0);
+function routeSection({ view, root, answer }, asset) {
+  if (root && asset.holds(root)) return undefined;
+  const routes = answer?.sides.map(({ whole }) => whole.routeTo(asset).filter(({ kind }) => kind !== "WITHIN"));
+  const route = routes?.find((steps) => steps.length > 0);
   if (!route) return undefined;
   const upstream = route[0].direction === "upstream";
   const steps = upstream ? route.toReversed() : route;
   const stops = [
-    assetLink(view, steps[0].link.from),
-    ...steps.map(({ link, near, far }) => assetLink(view, upstream ? near : far, flowLabel(link))),
+    assetLink(view, upstream ? steps[0].far : steps[0].near),
+    ...steps.map((step) => assetLink(view, upstream ? step.near : step.far, flowLabel(step))),
   ];
   const items = stops.map((stop) => html("li", {}, stop));
   return section("Shortest path", html("ol", { class: "items route" }, items));
@@ -134,9 +165,11 @@ function routeSection({ view, sides }, asset) {
  * @param {Direction} direction
  */
 function neighbourSection({ view }, asset, direction) {
-  const links = linksOf(asset, direction).filter(flowFilter(view));
-  const neighbours = Map.groupBy(links, (link) => (direction === "upstream" ? link.from : link.to));
-  return listSection(direction === "upstream" ? "Comes from" : "Goes to", [...neighbours], ([neighbour, all]) =>
+  const steps = new Trace(asset, traceOptions(view, direction, 1)).links();
+  const neighbours = [...Map.groupBy(steps, ({ far }) => far)];
+  // A table's assertions have their own section.
+  const listed = neighbours.filter(([far]) => !isTable(asset) || nounOf(far) !== "assertion");
+  return listSection(direction === "upstream" ? "Comes from" : "Goes to", listed, ([neighbour, all]) =>
     assetLink(view, neighbour, [...new Set(all.map(flowLabel))].filter(Boolean).join(", ")),
   );
 }
@@ -145,50 +178,31 @@ function neighbourSection({ view }, asset, direction) {
  * @param {State} state
  * @param {Asset} column
  */
-function columnEntry({ view }, column) {
-  const description = column.description && html("p", { class: "remark" }, column.description);
-  return html("div", { class: "entry own" }, assetLink(view, column, column.type), description);
-}
-
-/** @param {Gap} gap */
-function gapEntry(gap) {
-  const reason = html("p", { class: "reason" }, hidesLineage(gap) && icon("warning"), gap.reason);
-  return html("div", { class: "entry" }, reason, gapDetail(gap));
-}
-
-/** @param {Run} run */
-function runEntry({ invocation, state, start, seconds }) {
-  return html(
-    "p",
-    { class: "run", "data-state": state, title: `Invocation ${invocation}` },
-    html("span", { class: "state" }, capitalized(state)),
-    start > 0 && [
-      html("time", {}, utcTime(new Date(start * 1000))),
-      html("span", { class: "note" }, duration(seconds)),
-    ],
-  );
-}
-
-/** @param {Action} action */
-function actionEntry({ id, kind, file, description, environment, runs }) {
-  const remarks = [description, [kind, file].filter(Boolean).join(" in "), environment.name];
-  return html(
-    "div",
-    { class: "entry" },
-    html("p", { title: id }, splitName(id).name),
-    remarks.map((remark) => remark && html("p", { class: "remark" }, remark)),
-    runs.slice(0, 1).map(runEntry),
-  );
+function columnEntry({ model, view }, column) {
+  const remark = column.description && html("p", { class: "remark" }, column.description);
+  const isTagged = leavesOf(column).some((leaf) => model.notesOf("tags", leaf).length > 0);
+  return html("div", { class: "entry own" }, assetLink(view, column, [isTagged && "tagged · ", column.type]), remark);
 }
 
 /**
- * @param {Action} action
- * @param {boolean} isMain
+ * @param {State} state
+ * @param {Table} table
  */
-function sqlSection({ id, sql = [] }, isMain) {
-  const parts = sql.map(({ name, text }) => [
-    sql.length > 1 && html("p", { class: "remark" }, name),
-    html("pre", { tabindex: 0 }, text.trim()),
-  ]);
-  return section(isMain ? "SQL" : `SQL of ${splitName(id).name}`, parts, false);
+function actionSections(state, table) {
+  const { view } = state;
+  const { writers, readers, mainWriter, stored } = table;
+  /** @param {Table} each */
+  const isRoutine = (each) => kindOf(each).icon === "function";
+  /** @param {Table} each */
+  const link = (each) => assetLink(view, each);
+  /** @param {Action} action */
+  const entry = ({ asset, runs }) => html("div", { class: "entry" }, link(asset), runs[0] && runEntry(runs[0]));
+  const others = writers.filter((action) => action !== mainWriter && action.kind !== "declaration");
+  return [
+    listSection("Assertions", assertionsOf(table), entry),
+    listSection("Functions", [...new Set(writers.flatMap(({ reads }) => reads))].filter(isRoutine), link),
+    isRoutine(table) && listSection("Used by", readers, entry),
+    !stored && listSection("Writes", mainWriter?.writes ?? [], link),
+    listSection("Also written by", others, entry),
+  ];
 }

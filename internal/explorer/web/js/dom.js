@@ -88,14 +88,20 @@ export function textWidth(text, style) {
 }
 
 /**
- * Runs a redraw. If that removes what had the focus, it passes to the element with the same data-key.
+ * Runs a redraw. If that removes or hides what had the focus, it passes to the element with the same data-key.
  * @param {() => void} redraw
- * @param {HTMLElement} fallback takes the focus if there is none
+ * @param {() => void} fallback is called if there is none
  */
 export function keepingFocus(redraw, fallback) {
   const focused = document.activeElement;
   redraw();
-  if (!focused || focused.isConnected) return;
+  if (!focused || focused === document.body || isUsable(focused)) return;
   const successor = document.querySelector(`[data-key="${CSS.escape(focused.getAttribute("data-key") ?? "")}"]`);
-  (successor instanceof HTMLElement ? successor : fallback).focus({ preventScroll: true });
+  if (successor instanceof HTMLElement && isUsable(successor)) successor.focus({ preventScroll: true });
+  else fallback();
+}
+
+/** @param {Element} element */
+function isUsable(element) {
+  return element.checkVisibility() && !element.matches(":disabled");
 }

@@ -2,27 +2,28 @@
 
 import { classes, svg } from "./dom.js";
 import { flowClass, flowLabel } from "./flows.js";
-import { assetName } from "./model.js";
+import { assetName } from "./names.js";
 /** @import { Box, Point } from "./layout.js" */
-/** @import { Link } from "./model.js" */
+/** @import { Flow } from "./model.js" */
 /** @import { State } from "./state.js" */
 
 const ARROW_LENGTH = 6;
 const TURN_WIDTH = 40;
-const LABEL_HEIGHT = 16;
-const LABEL_LETTER_WIDTH = 5.6;
+const LABEL_HEIGHT = 18;
+const LABEL_LETTER_WIDTH = 6.6;
+const STRONGEST_FIRST = ["other", "copy", "table", "row", "use"];
 
 /**
  * A link with the points that it joins and the lanes that it passes.
  * It is not in sight if the row at either end is scrolled away.
- * @typedef {{ link: Link, start: Point, end: Point, lanes: Box[], inSight: boolean }} Wire
+ * @typedef {{ link: Flow, start: Point, end: Point, lanes: Box[], inSight: boolean }} Wire
  */
 
 /** @typedef {Point & { rise: number }} Spot a place for a label, on a bend that climbs or falls so far */
 
 /**
  * @typedef {object} Edge
- * @property {Link} link
+ * @property {Flow} link
  * @property {Record<string, boolean>} marks its classes
  * @property {boolean} raised whether it is on the path or under the pointer
  * @property {string} text
@@ -33,14 +34,14 @@ const LABEL_LETTER_WIDTH = 5.6;
  * Returns the curves, and the labels to lay over all of them.
  * @param {State} state
  * @param {Wire[]} wires
- * @param {(link: Link) => boolean} hovered
+ * @param {(link: Flow) => boolean} hovered
  */
-export function drawEdges({ path, update, root }, wires, hovered) {
+export function drawEdges({ path, update }, wires, hovered) {
   // Links between the same two points, such as those of a folded record, share one edge.
   const bundles = Map.groupBy(wires, ({ start, end }) => [start.x, start.y, end.x, end.y].join());
   const edges = Array.from(bundles.values(), (bundle) => {
     const links = bundle.map(({ link }) => link);
-    const link = links.find((other) => flowClass(other) === "other") ?? links[0];
+    const [link] = STRONGEST_FIRST.flatMap((name) => links.filter((other) => flowClass(other) === name));
     /** @type {Record<string, boolean>} */
     const marks = {
       [flowClass(link)]: true,
@@ -57,7 +58,7 @@ export function drawEdges({ path, update, root }, wires, hovered) {
       "g",
       {
         class: classes({ edge: true, ...marks }),
-        click: root && (() => update({ selected: assetName(link.to) })),
+        click: () => update({ selected: assetName(link.to) }),
       },
       svg("title", {}, `${assetName(link.from)}\n→ ${assetName(link.to)}\n${text}`.trim()),
       svg("path", { class: "reach", d }),
@@ -74,7 +75,7 @@ export function drawEdges({ path, update, root }, wires, hovered) {
  * @param {Edge[]} edges
  */
 function worthLabelling(edges) {
-  const flows = edges.filter(({ marks }) => !marks.table && !marks.away);
+  const flows = edges.filter(({ marks }) => !marks.table && !marks.use && !marks.away);
   const alike = Map.groupBy(flows, ({ link, text, raised }) =>
     [link.from.table.id, text, raised && link.to.table.id].join(),
   );
@@ -85,7 +86,7 @@ function worthLabelling(edges) {
   return picks.sort((a, b) => Number(b.raised) - Number(a.raised));
 }
 
-/** @param {Link[]} links */
+/** @param {Flow[]} links */
 function rowFlowsLabel(links) {
   const more = new Set(links.map(({ kind }) => kind)).size - 1;
   return flowLabel(links[0]) + (more ? ` +${more}` : "");

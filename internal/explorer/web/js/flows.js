@@ -1,75 +1,88 @@
-// What the kinds of link mean, and which links a view's filters keep.
+// What the kinds of link mean.
 
-import { isTable } from "./model.js";
-/** @import { Action, Link } from "./model.js" */
-/** @import { View } from "./view.js" */
+import { isTable } from "./asset.js";
+/** @import { Action, Flow } from "./model.js" */
+
+// The traits that links.go writes.
+export const KEEPS_FIELDS = 1;
+const AGGREGATED = 2;
+const ONLY_TESTED = 4;
+const MASKED = 8;
+const ONLY_IN_SQL = 16;
 
 const SECONDS_PER_DAY = 86400;
 
-/**
- * @param {Link} link
- * @returns {"table" | "row" | "copy" | "other"}
- */
-export function flowClass({ from, to, kind }) {
-  if (isTable(from)) return "table";
-  if (isTable(to)) return "row";
-  return kind === "EXACT_COPY" || kind === "WILDCARD" ? "copy" : "other";
+const NOT_OF_ROWS = new Set(["EXACT_COPY", "OTHER", "TABLE", "WILDCARD", "WITHIN", "CHECK", "USE"]);
+
+/** @param {string} kind */
+export function decidesRows(kind) {
+  return !NOT_OF_ROWS.has(kind);
 }
 
-/** @param {Link} link */
-export function flowLabel(link) {
-  if (link.kind === "WILDCARD") return "shard";
-  const words = link.kind.toLowerCase().replace("_", " ");
-  switch (flowClass(link)) {
-    case "table":
-      return link.kind === "sql" ? "only in SQL" : "";
-    case "row":
-      return `rows: ${words}`;
+/** @param {string} kind */
+export function endsAtAction(kind) {
+  return kind === "CHECK" || kind === "USE";
+}
+
+/**
+ * Returns the style in which a flow is drawn.
+ * @param {Flow} flow
+ * @returns {"table" | "row" | "copy" | "other" | "use"}
+ */
+export function flowClass({ from, kind }) {
+  if (endsAtAction(kind)) return "use";
+  if (decidesRows(kind)) return "row";
+  if (isTable(from)) return "table";
+  return kind === "OTHER" ? "other" : "copy";
+}
+
+/**
+ * Names a kind as the lists of `dflineage trace` do.
+ * @param {string} kind
+ */
+export function kindName(kind) {
+  const words = kind.toLowerCase().replaceAll("_", " ");
+  return decidesRows(kind) ? `rows (${words})` : words;
+}
+
+/** @param {Flow} flow */
+export function flowLabel({ kind, flags }) {
+  switch (kind) {
+    case "TABLE":
+      return flags & ONLY_IN_SQL ? "only in SQL" : "";
+    case "WILDCARD":
+      return "shard";
+    case "CHECK":
+      return "checked";
+    case "USE":
+      return "used";
+    case "OTHER":
+      return flags & ONLY_TESTED ? "tested" : flags & AGGREGATED ? "aggregated" : flags & MASKED ? "masked" : "other";
     default:
-      return words;
+      return kindName(kind);
   }
 }
 
 /**
- * Lists the column and row flows behind a link between tables.
- * @param {Link} link
+ * Lists the flows between the columns of two tables.
+ * @param {Flow} flow
  */
 export function flowsWithin({ from, to }) {
-  return [to, ...to.table.columns].flatMap((end) =>
-    end.upstream.filter((link) => link.from.table === from && !isTable(link.from)),
+  return [to.table, ...to.table.descendants].flatMap((end) =>
+    end.links("upstream").filter((link) => link.from.table === from.table && !isTable(link.from)),
   );
 }
 
 /**
- * @param {View} view
- * @returns {(link: Link) => boolean}
- */
-export function flowFilter(view) {
-  const ranInRange = runFilter(view);
-  return (link) => {
-    if (ranInRange && link.actions.length > 0 && !link.actions.some(ranInRange)) return false;
-    switch (flowClass(link)) {
-      case "row":
-        return view.rows;
-      case "other":
-        return view.kind === "all";
-      case "table":
-        return view.kind === "all" || flowsWithin(link).some((flow) => flowClass(flow) === "copy");
-      default:
-        return true;
-    }
-  };
-}
-
-/**
- * Keeps the actions that started a run in the view's time range, and those of an environment
- * whose runs are not known.
- * @param {View} view
+ * Keeps the actions that started a run between two UTC dates, and those of an environment whose runs are not known.
+ * @param {string} since
+ * @param {string} until
  * @returns {((action: Action) => boolean) | undefined}
  */
-function runFilter({ since, until }) {
+export function runFilter(since, until) {
   if (!since && !until) return undefined;
-  const first = Date.parse(since) / 1000 || 1;
+  const first = Date.parse(since) / 1000 || 0;
   const end = Date.parse(until) / 1000 + SECONDS_PER_DAY || Infinity;
-  return (action) => !action.environment.hasRuns || action.runs.some(({ start }) => start >= first && start < end);
+  return ({ environment, runs }) =>
+    !environment.hasRuns || runs.some(({ start, seconds }) => seconds >= 0 && start >= first && start < end);
 }

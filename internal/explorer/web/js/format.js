@@ -1,7 +1,8 @@
 // Words, numbers and times as the page shows them.
 
-import { isTable } from "./model.js";
-/** @import { Asset, Gap, Table } from "./model.js" */
+import { isTable } from "./asset.js";
+/** @import { Asset, Table } from "./asset.js" */
+/** @import { Place } from "./model.js" */
 
 /** @type {Record<string, { label: string, icon: string } | undefined>} */
 const ACTION_KINDS = {
@@ -17,37 +18,64 @@ const ACTION_KINDS = {
   propertyGraph: { label: "Property graph", icon: "view" },
 };
 
+/** @type {Record<string, string | undefined>} */
+const ROUTINE_KINDS = { FUNCTION: "Function", TABLE_FUNCTION: "Table function", PROCEDURE: "Procedure" };
+
 /** @param {Asset} asset */
 export function kindOf(asset) {
-  if (!isTable(asset)) return { label: asset.path === asset.name ? "Column" : "Nested field", icon: "column" };
-  return ACTION_KINDS[mainWriter(asset)?.kind ?? ""] ?? { label: "Undeclared source", icon: "source" };
-}
-
-/**
- * Picks the action that best explains a table: the one that builds it, then any that writes it.
- * @param {Table} table
- */
-export function mainWriter({ writers, fullName }) {
-  const active = writers.filter(({ kind }) => kind !== "declaration");
-  return active.find(({ id }) => id === fullName) ?? active.at(0) ?? writers.at(0);
+  if (!asset.parent) return kindOfTable(asset.table);
+  return {
+    label: asset.path === "*" ? "Every column" : asset.parent.parent ? "Nested field" : "Column",
+    icon: "column",
+  };
 }
 
 /** @param {Table} table */
-export function gapsOf(table) {
-  return table.writers.flatMap((action) => action.gaps);
+function kindOfTable({ type, stored, mainWriter }) {
+  const routine = ROUTINE_KINDS[type];
+  if (routine) return { label: routine, icon: "function" };
+  if (!stored && mainWriter?.kind === "operations") return { label: "Operation", icon: "operation" };
+  return ACTION_KINDS[mainWriter?.kind ?? ""] ?? { label: "Undeclared source", icon: "source" };
 }
 
 /**
- * Tells a gap that may hide lineage from one that only explains why a dependency gave none.
- * @param {Gap} gap
+ * Returns the environment that a table belongs to, where the page has several and only one of them has the table.
+ * @param {Table} table
  */
-export function hidesLineage({ reason }) {
-  return !reason.endsWith("_DEPENDENCY");
+export function environmentOf({ writers }) {
+  const labels = new Set(writers.map(({ environment }) => environment.label));
+  return labels.size === 1 ? [...labels][0] : "";
 }
 
-/** @param {Gap[]} gaps */
-export function gravestFirst(gaps) {
-  return gaps.toSorted((a, b) => Number(hidesLineage(b)) - Number(hidesLineage(a)));
+/**
+ * Counts assets by what they are, columns first.
+ * @param {Iterable<Asset>} assets
+ * @returns {[n: number, noun: string][]}
+ */
+export function census(assets) {
+  const counts = { column: 0, table: 0, assertion: 0, operation: 0 };
+  for (const asset of assets) counts[nounOf(asset)]++;
+  return Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? [[n, noun]] : []));
+}
+
+/** @param {Asset} asset */
+export function nounOf(asset) {
+  if (!isTable(asset)) return "column";
+  return asset.mainWriter?.kind === "assertion" ? "assertion" : asset.stored ? "table" : "operation";
+}
+
+/** @param {[n: number, noun: string][]} counts */
+export function counted(counts) {
+  return counts.map(([n, noun]) => count(n, noun)).join(", ");
+}
+
+/**
+ * Returns FILE:LINE, and never puts a line of compiled text in that form.
+ * @param {Place} place
+ */
+export function placeName({ file, part, line }) {
+  if (!line) return file;
+  return part ? [file, `line ${line} of the compiled ${part}`].filter(Boolean).join(", ") : `${file}:${line}`;
 }
 
 /** @param {Asset} asset */

@@ -1,21 +1,25 @@
 // The graph tab: turns a scene into cards and edges, and keeps the picture steady as it changes.
 
+import { isTable } from "./asset.js";
 import { card, cardSize, HEADING_HEIGHT } from "./card.js";
 import { ColumnList } from "./columns.js";
 import { byId, fill, svg } from "./dom.js";
 import { drawEdges } from "./edges.js";
-import { flowClass, flowFilter, flowsWithin } from "./flows.js";
+import { flowClass, flowsWithin } from "./flows.js";
 import { layOut } from "./layout.js";
-import { isTable } from "./model.js";
-import { Viewport } from "./viewport.js";
+import { findAssets } from "./names.js";
+import { withRoot } from "./view.js";
+import { LEGIBLE_SCALE, OUTLINE_SCALE, Viewport } from "./viewport.js";
+import { follows } from "./walk.js";
+/** @import { Asset, Table } from "./asset.js" */
 /** @import { ListMemory } from "./columns.js" */
 /** @import { Wire } from "./edges.js" */
 /** @import { Box, Layout } from "./layout.js" */
-/** @import { Asset, Link, Table } from "./model.js" */
+/** @import { Flow } from "./model.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { State } from "./state.js" */
 
-const TABLE_GAP = 60;
+const TABLE_GAP = 52;
 const LABELLED_GAP = 96;
 const DETOUR_CLEARANCE = 9;
 
@@ -25,8 +29,8 @@ const DETOUR_CLEARANCE = 9;
  * @property {State} state
  * @property {Layout} layout
  * @property {Map<Table, ColumnList>} lists
- * @property {Link[]} traced the links of the scene
- * @property {Link[]} detail the column flows behind the links between open tables
+ * @property {Flow[]} traced the links of the scene
+ * @property {Flow[]} detail the column flows behind the links between open tables
  */
 
 export class Graph {
@@ -40,12 +44,15 @@ export class Graph {
   #hovered;
   /** @type {Table | undefined} the card last used, which keeps its place on the screen */
   #anchor;
+  /** @type {{ name: string, root: Asset | undefined } | undefined} what the first click of a double-click was on */
+  #clicked;
 
   constructor() {
     const { frame } = this.viewport;
     frame.addEventListener("pointerover", ({ target }) => this.#hover(this.#assetAt(target)));
     frame.addEventListener("pointerleave", () => this.#hover(undefined));
-    frame.addEventListener("click", ({ target }) => (this.#anchor = this.#assetAt(target)?.table), { capture: true });
+    frame.addEventListener("click", (event) => this.#click(event), { capture: true });
+    new ResizeObserver(() => this.#resized()).observe(frame);
     frame.addEventListener("focusin", ({ target }) => {
       if (!(target instanceof Element) || target === frame || !target.matches(":focus-visible")) return;
       this.viewport.show(target);
@@ -63,15 +70,17 @@ export class Graph {
     this.#hovered = undefined;
 
     const lists = new Map(Array.from(scene.tables, ([table, { traced }]) => [table, this.#list(state, table, traced)]));
-    const traced = [...scene.links];
+    // That a table's settings name its own column is in the panel. As an edge it would be a loop.
+    const traced = [...scene.links].filter((link) => flowClass(link) !== "use" || link.from.table !== link.to);
+    const filters = { exactOnly: state.view.kind === "copy", rows: state.view.rows };
     const detail = traced
       .filter(
         (link) => flowClass(link) === "table" && lists.get(link.from.table)?.open && lists.get(link.to.table)?.open,
       )
       .flatMap(flowsWithin)
-      .filter(flowFilter(state.view));
+      .filter(({ kind, from, to }) => kind !== "USE" && follows(filters, kind, from, to));
     const sizes = new Map(Array.from(lists, ([table, list]) => [table, cardSize(list)]));
-    const gap = state.root?.path || detail.length > 0 ? LABELLED_GAP : TABLE_GAP;
+    const gap = detail.length > 0 || traced.some(({ from }) => from.path) ? LABELLED_GAP : TABLE_GAP;
     const layout = layOut(sizes, traced, gap, before?.layout);
     this.#drawing = { state, layout, lists, traced, detail };
 
@@ -90,6 +99,7 @@ export class Graph {
       ordered.map(([table]) => cards.get(table)),
     );
     this.viewport.world.classList.toggle("highlighting", state.path.size > 0);
+    this.viewport.world.classList.toggle("of-tables", !hasRows(this.#drawing));
     for (const list of lists.values()) list.restoreScroll();
     this.#drawEdges();
     this.#aim(before, this.#drawing, cards);
@@ -101,13 +111,47 @@ export class Graph {
   }
 
   /**
+   * A double-click makes the root what its first click was on, though that click may have moved the picture.
+   * @param {MouseEvent} event
+   */
+  #click(event) {
+    const state = this.#drawing?.state;
+    const { target, detail } = event;
+    if (state && this.#clicked && detail > 1) {
+      event.stopPropagation();
+      if (state.root === this.#clicked.root) state.update(withRoot(state.view, this.#clicked.name));
+      return;
+    }
+    const name = target instanceof Element && target.closest(".title, .column") && nameAt(target);
+    this.#clicked = name ? { name, root: state?.root } : undefined;
+    this.#anchor = this.#assetAt(target)?.table;
+  }
+
+  /** Frames the picture for the new size, or if the user has moved it, only keeps the root in sight. */
+  #resized() {
+    if (!this.#drawing || !this.viewport.takeResize()) return;
+    const root = this.viewport.world.querySelector(".card.selected") ?? this.viewport.world.querySelector(".card.root");
+    if (!this.viewport.moved) this.#frame(this.#drawing);
+    else if (root) this.viewport.show(root);
+  }
+
+  /** @param {Drawing} drawing */
+  #frame(drawing) {
+    const { state, layout } = drawing;
+    const centre = (state.root && (state.selected ?? state.root).table) || undefined;
+    const box = (centre && layout.boxes.get(centre)) ?? { ...layout.bounds, width: 0 };
+    this.viewport.frameAround(layout.bounds, box, hasRows(drawing) ? LEGIBLE_SCALE : OUTLINE_SCALE);
+  }
+
+  /**
    * After a click on a card, keeps that card where it was and shows what the click added.
    * After a change to the root or the filters, frames the new picture.
    * @param {Drawing | undefined} before
    * @param {Drawing} now
    * @param {Map<Table, Element>} cards
    */
-  #aim(before, { state, layout }, cards) {
+  #aim(before, now, cards) {
+    const { state, layout } = now;
     const { viewport } = this;
     const anchor = this.#anchor;
     this.#anchor = undefined;
@@ -117,11 +161,12 @@ export class Graph {
       viewport.pan((was.x - is.x) * viewport.scale, (was.y - is.y) * viewport.scale);
       const added = [...cards.keys()].filter((table) => !before?.layout.boxes.has(table));
       if (added.length > 0 || is.height > was.height) {
+        viewport.makeLegible(is, hasRows(now) ? LEGIBLE_SCALE : OUTLINE_SCALE);
+        viewport.gather(layout.bounds);
         viewport.show(...[anchor, ...added].flatMap((table) => cards.get(table) ?? []));
       }
     } else if (!before || before.state.root !== state.root || before.layout !== layout) {
-      const centre = (state.selected ?? state.root)?.table;
-      viewport.fit(layout.bounds, (centre && layout.boxes.get(centre)) ?? { ...layout.bounds, width: 0 });
+      this.#frame(now);
     }
   }
 
@@ -140,8 +185,8 @@ export class Graph {
 
   /** @param {EventTarget | null} target */
   #assetAt(target) {
-    const id = target instanceof Element && target.closest("[data-id]")?.getAttribute("data-id");
-    return id ? this.#drawing?.state.model.assets[Number(id)] : undefined;
+    const name = target instanceof Element && nameAt(target);
+    return name && this.#drawing ? findAssets(this.#drawing.state.model, name).at(0) : undefined;
   }
 
   /** @param {Asset | undefined} asset */
@@ -158,15 +203,25 @@ export class Graph {
       drawing.traced.map((link) => wire(drawing, link)),
       drawing.detail.map((link) => wire(drawing, link)).filter(({ inSight }) => inSight),
     ].flat();
-    /** @param {Link} link */
+    /** @param {Flow} link */
     const hovered = ({ from, to }) => from === this.#hovered || to === this.#hovered;
     fill(this.#edges, drawEdges(drawing.state, wires, hovered));
   }
 }
 
+/** @param {Element} element */
+function nameAt(element) {
+  return element.closest("[data-name]")?.getAttribute("data-name");
+}
+
+/** @param {Drawing} drawing */
+function hasRows({ lists }) {
+  return [...lists.values()].some(({ height }) => height > 0);
+}
+
 /**
  * @param {Drawing} drawing
- * @param {Link} link
+ * @param {Flow} link
  * @returns {Wire}
  */
 function wire({ layout, lists }, link) {

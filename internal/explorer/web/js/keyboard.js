@@ -35,14 +35,41 @@ export function listenToKeys(graph, update) {
     if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof HTMLElement)) return;
     const arrow = graph.viewport.frame.contains(target) ? ARROWS[key] : undefined;
     const typing = target.matches("input:not([type=radio], [type=checkbox]), select");
+    const stops = ARROWS[key]?.y && !typing ? listStops(target) : [];
 
+    if (key === "Escape" && closeTimeFilter()) return;
     if (typing && !arrow?.y) return;
-    if (arrow && event.shiftKey) graph.viewport.pan(-arrow.x * PAN_STEP, -arrow.y * PAN_STEP);
+    if (stops.length > 0) stops[stops.indexOf(target) + (ARROWS[key]?.y ?? 0)]?.focus();
+    else if (arrow && event.shiftKey) graph.viewport.pan(-arrow.x * PAN_STEP, -arrow.y * PAN_STEP);
     else if (arrow) moveFocus(target, arrow);
     else if (commands[key]) commands[key]();
     else return;
     event.preventDefault();
   });
+}
+
+/** Closes the time filter, and tells whether it was open. */
+function closeTimeFilter() {
+  if (!byId("time-filter").hasAttribute("open")) return false;
+  byId("time-filter").removeAttribute("open");
+  byId("time-range").focus();
+  return true;
+}
+
+/**
+ * Returns what the arrows move between, if an element is in a list.
+ * @param {HTMLElement} element
+ */
+function listStops(element) {
+  const stops = element.closest("#list-body tbody, .items")?.querySelectorAll("tr, a, button") ?? [];
+  return /** @type {HTMLElement[]} */ ([...stops]);
+}
+
+/** Gives the focus to the root, or else to the start of what is shown. */
+export function focusContent() {
+  const selectors = [".card.root .title", "#canvas", "#list-body [tabindex='0']", "#list-body", "#code", "#catalog a"];
+  const target = selectors.map((selector) => document.querySelector(selector)).find((each) => each?.checkVisibility());
+  if (target instanceof HTMLElement) target.focus({ preventScroll: true });
 }
 
 /**

@@ -1,6 +1,8 @@
 // Places cards from left to right, with dagre.
 
-/** @import { Link, Table } from "./model.js" */
+import dagre from "@dagrejs/dagre";
+/** @import { Table } from "./asset.js" */
+/** @import { Flow } from "./model.js" */
 
 /**
  * @typedef {{ x: number, y: number }} Point
@@ -14,7 +16,7 @@ const MOST_EDGES_ROUTED = 200;
 /**
  * Returns the previous layout if it was made for the same cards and edges, as layout is the slow part of a redraw.
  * @param {Map<Table, Size>} sizes the least that each card needs
- * @param {Link[]} links
+ * @param {Flow[]} links
  * @param {number} gap between columns of cards
  * @param {Layout | undefined} previous
  * @returns {Layout}
@@ -27,7 +29,7 @@ export function layOut(sizes, links, gap, previous) {
 
 /**
  * @param {Map<Table, Size>} sizes
- * @param {Link[]} links
+ * @param {Flow[]} links
  * @param {number} gap
  */
 function runDagre(sizes, links, gap) {

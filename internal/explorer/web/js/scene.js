@@ -1,11 +1,10 @@
 // Chooses the part of a trace that the graph draws: as much as stays readable, and what the user asked for.
 
-import { flowFilter } from "./flows.js";
-import { endsOf, tablesOf } from "./model.js";
-import { shortestRoute } from "./trace.js";
+import { leavesOf } from "./asset.js";
 import { depthLimit } from "./view.js";
-/** @import { Asset, Link, Model, Table } from "./model.js" */
-/** @import { Direction, Side } from "./trace.js" */
+/** @import { Asset, Table } from "./asset.js" */
+/** @import { Direction, Flow } from "./model.js" */
+/** @import { Step, Trace } from "./trace.js" */
 /** @import { View } from "./view.js" */
 
 const TABLES_PER_LEVEL = 10;
@@ -17,42 +16,27 @@ export const MOST_TABLES_DRAWN_WHOLE = 200;
  * @typedef {object} SceneTable
  * @property {Set<Asset>} traced the table itself, or those of its columns that the trace passes
  * @property {Record<Direction, number>} hidden how many neighbouring tables are left to reveal
- * @typedef {{ tables: Map<Table, SceneTable>, links: Set<Link> }} Scene
+ * @typedef {{ tables: Map<Table, SceneTable>, links: Set<Flow> }} Scene
  */
 
 /**
- * Returns the scene of the whole project, unless that is too large to draw.
- * @param {Model} model
- * @param {View} view
- */
-export function overviewScene(model, view) {
-  const links = [...model.tables.values()].flatMap((table) => table.downstream);
-  const tables = tablesOf(links.flatMap(({ from, to }) => [from, to]));
-  if (tables.size === 0 || tables.size > MOST_TABLES_DRAWN_WHOLE) return undefined;
-  /** @type {Scene} */
-  const scene = { tables: new Map(), links: new Set(links.filter(flowFilter(view))) };
-  for (const table of tables) sceneTable(scene, table).traced.add(table);
-  return scene;
-}
-
-/**
- * @param {Side[]} sides
+ * @param {Trace[]} traces
  * @param {View} view
  * @param {Asset | undefined} selected is always drawn, with a route to it
  */
-export function traceScene(sides, view, selected) {
+export function traceScene(traces, view, selected) {
   /** @type {Scene} */
   const scene = { tables: new Map(), links: new Set() };
-  for (const side of sides) {
-    const growth = new Growth(side);
+  for (const trace of traces) {
+    const growth = new Growth(trace);
     if (view.whole) growth.spread(depthLimit(view), Infinity, MOST_TABLES_DRAWN_WHOLE);
     else growth.spread(depthLimit(view), TABLES_PER_LEVEL, TABLES_PER_SIDE);
     for (const key of view.expanded) {
-      const table = [...growth.shown.keys()].find((shown) => expansionKey(side.direction, shown) === key);
+      const table = [...growth.shown.keys()].find((shown) => expansionKey(trace.direction, shown) === key);
       if (table) growth.reveal(growth.shown.get(table) ?? [], TABLES_PER_EXPANSION);
     }
-    for (const end of selected ? endsOf(selected) : []) {
-      if (!growth.has(end)) for (const { far } of shortestRoute(side, end)) growth.add(far);
+    if (selected && !trace.partsOf(selected).some((part) => growth.has(part))) {
+      for (const { far } of trace.routeTo(selected)) growth.add(far);
     }
     growth.addTo(scene);
   }
@@ -71,26 +55,33 @@ export function expansionKey(direction, table) {
  * @param {Scene} scene
  * @param {Table} table
  */
-function sceneTable({ tables }, table) {
+export function sceneTable({ tables }, table) {
   const entry = tables.get(table) ?? { traced: new Set(), hidden: { upstream: 0, downstream: 0 } };
   tables.set(table, entry);
   return entry;
 }
 
-/** The assets of one side that are drawn so far. Limits count tables, as each table is one card. */
+/** The assets of one trace that are drawn so far. Limits count tables, as each table is one card. */
 class Growth {
   /** @type {Map<Table, Set<Asset>>} */
   shown = new Map();
 
-  /** @param {Side} side */
-  constructor(side) {
-    this.side = side;
-    for (const start of side.starts) this.add(start);
+  /** @param {Trace} trace */
+  constructor(trace) {
+    this.trace = trace;
+    this.starts = this.add(trace.start);
   }
 
-  /** @param {Asset} asset */
+  /**
+   * Shows an asset with what lies within it, and returns those that are new.
+   * @param {Asset} asset
+   * @returns {Asset[]}
+   */
   add(asset) {
+    if (this.has(asset)) return [];
     this.shown.set(asset.table, (this.shown.get(asset.table) ?? new Set()).add(asset));
+    const within = this.trace.stepsFrom(asset).filter(({ kind }) => kind === "WITHIN");
+    return [asset, ...within.flatMap(({ far }) => this.add(far))];
   }
 
   /** @param {Asset} asset */
@@ -98,9 +89,12 @@ class Growth {
     return this.shown.get(asset.table)?.has(asset) ?? false;
   }
 
-  /** @param {Iterable<Asset>} assets */
+  /**
+   * @param {Iterable<Asset>} assets
+   * @returns {Step[]}
+   */
   stepsFrom(assets) {
-    return [...assets].flatMap((asset) => this.side.onward.get(asset) ?? []);
+    return [...assets].flatMap((asset) => this.trace.stepsFrom(asset)).filter(({ kind }) => kind !== "WITHIN");
   }
 
   /**
@@ -113,8 +107,7 @@ class Growth {
     const revealed = [];
     for (const { far } of this.stepsFrom(assets)) {
       if (this.has(far) || (this.shown.size >= limit && !this.shown.has(far.table))) continue;
-      this.add(far);
-      revealed.push(far);
+      revealed.push(...this.add(far));
     }
     return revealed;
   }
@@ -126,7 +119,7 @@ class Growth {
    * @param {number} inAll
    */
   spread(depth, perLevel, inAll) {
-    let frontier = this.side.starts;
+    let frontier = this.starts;
     for (let level = 0; level < depth && frontier.length > 0; level++) {
       const limit = Math.min(this.shown.size + perLevel, inAll);
       let waiting = [...Map.groupBy(frontier, (asset) => asset.table).values()];
@@ -143,21 +136,19 @@ class Growth {
 
   /** @param {Scene} scene */
   addTo(scene) {
+    const { start, direction } = this.trace;
+    for (const leaf of start.path === "*" ? [] : leavesOf(start)) sceneTable(scene, start.table).traced.add(leaf);
     for (const [table, assets] of this.shown) {
-      const { traced, hidden } = sceneTable(scene, table);
       const beyond = new Set();
-      for (const asset of assets) traced.add(asset);
-      for (const { link, far } of this.stepsFrom(assets)) {
-        if (!this.has(far)) {
-          beyond.add(far.table);
+      for (const step of this.stepsFrom(assets)) {
+        if (!this.has(step.far)) {
+          beyond.add(step.far.table);
           continue;
         }
-        scene.links.add(link);
-        // The link may belong to a record around the asset, or to a field inside it.
-        const own = far === link.to ? link.from : link.to;
-        if (own.parent) traced.add(own);
+        scene.links.add(step);
+        for (const end of [step.near, step.far, step.from, step.to]) sceneTable(scene, end.table).traced.add(end);
       }
-      hidden[this.side.direction] = beyond.size;
+      sceneTable(scene, table).hidden[direction] = beyond.size;
     }
   }
 }

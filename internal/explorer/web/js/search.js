@@ -1,48 +1,100 @@
-// Finds tables and columns by name or description.
+// Finds assets by name, file or description. It works on the document's arrays, as there may be millions.
 
-import { isTable } from "./model.js";
-/** @import { Asset } from "./model.js" */
+import { partsFound, queryWords } from "./names.js";
+import { once } from "./records.js";
+/** @import { Table } from "./asset.js" */
+/** @import { Model } from "./model.js" */
+
+// How closely a word matches an asset, best first. ELSEWHERE is in the name of its table or record.
+const [WHOLE, START, PART, IN_FILE, IN_DESCRIPTION, ELSEWHERE, NOWHERE] = [0, 1, 2, 3, 4, 5, 6];
 
 /**
- * Returns a search over the assets. Each word of a query must occur in an asset's full name
- * or description, and a column is not found by its table's name alone.
- * @param {Asset[]} assets
- * @returns {(query: string) => Asset[]} the matches, best first
+ * Returns a search over the assets. Each word of a query must occur in an asset's full name, file or description,
+ * and a column is not found by its table's name alone. The parts of a dotted word may skip others, so
+ * customers.city finds address.city of customers.
+ * @param {Model} model
  */
-export function searchIndex(assets) {
-  const entries = assets.map((asset) => {
-    const own = (asset.path || asset.name).toLowerCase();
-    const full = asset.table.fullName.toLowerCase().replaceAll(":", ".") + (asset.path && `.${own}`);
-    return { asset, own, full, description: asset.description.toLowerCase() };
-  });
+export function searchIndex(model) {
+  const lowerTexts = once(() => model.texts.map((text) => text.toLowerCase()));
+  const { parent, name } = model.assets;
 
-  return (query) => {
-    const words = query.toLowerCase().replaceAll("`", "").replaceAll(":", ".").split(/\s+/).filter(Boolean);
-    if (words.length === 0) return [];
-    const matches = [];
-    for (const entry of entries) {
-      const { asset, own, full, description } = entry;
-      if (!words.every((word) => full.includes(word) || description.includes(word))) continue;
-      const closeness = Math.min(...words.map((word) => distance(word, entry)));
-      if (closeness === Infinity && !isTable(asset)) continue;
-      const rank = 2 * Math.min(closeness, 4) + (isTable(asset) ? 0 : 3);
-      matches.push({ asset, rank, elsewhere: words.filter((word) => !own.includes(word)).length, length: own.length });
+  /**
+   * @param {string} query
+   * @param {number} limit
+   */
+  return (query, limit) => {
+    const graders = queryWords(query).map((parts) => grader(model, lowerTexts(), parts));
+    /** @type {Map<number, number[]>} the first few ids of each rank */
+    const ranks = new Map();
+    let total = 0;
+    for (let id = 0; id < parent.length && graders.length > 0; id++) {
+      let [best, worst, elsewhere] = [NOWHERE, WHOLE, 0];
+      for (let i = 0; i < graders.length && worst < NOWHERE; i++) {
+        const grade = graders[i](id);
+        best = Math.min(best, grade);
+        worst = Math.max(worst, grade);
+        if (grade > PART) elsewhere++;
+      }
+      const isColumn = parent[id] >= 0;
+      if (worst === NOWHERE || (isColumn && best === ELSEWHERE)) continue;
+      const table = isColumn ? undefined : model.asset(id).table;
+      const length = Math.min((table?.name ?? model.texts[name[id]]).length, 99);
+      const rank = (2 * best + (table?.stored ? 0 : 3)) * 1e4 + elsewhere * 100 + length;
+      const ids = ranks.get(rank) ?? [];
+      if (ids.length < limit) ranks.set(rank, [...ids, id]);
+      total++;
     }
-    matches.sort((a, b) => a.rank - b.rank || a.elsewhere - b.elsewhere || a.length - b.length);
-    return matches.map(({ asset }) => asset);
+    const ids = [...ranks].sort(([a], [b]) => a - b).flatMap(([, each]) => each);
+    return { total, best: ids.slice(0, limit).map((id) => model.asset(id)) };
   };
 }
 
 /**
- * Grades how a word matches an asset's own name: 0 is the whole name, 1 its start, 2 a part, and
- * 3 its description. A word may begin earlier in the full name, as orders.tot does.
- * @param {string} word
- * @param {{ own: string, full: string, description: string }} entry
+ * Returns a function that grades an asset against one word.
+ * @param {Model} model
+ * @param {string[]} texts in lower case
+ * @param {string[]} parts
+ * @returns {(id: number) => number}
  */
-function distance(word, { own, full, description }) {
-  const ownStart = full.length - own.length;
-  const start = full.lastIndexOf(word);
-  if (start < 0 || start + word.length <= ownStart) return description.includes(word) ? 3 : Infinity;
-  if (start === 0 || full[start - 1] === ".") return start + word.length === full.length ? 0 : 1;
-  return own.startsWith(word) ? 1 : 2;
+function grader(model, texts, parts) {
+  const { parent, name, description } = model.assets;
+  const [word, last] = [parts.join("."), parts[parts.length - 1]];
+  const inTable = memo(texts.length, (text) => partsFound(parts, texts[text]));
+  const inName = memo(texts.length, (text) => closeness(last, texts[text]));
+  const describes = memo(texts.length, (text) => (texts[text].includes(word) ? IN_DESCRIPTION : NOWHERE));
+
+  /** @param {Table} table */
+  const gradeTable = (table) => {
+    const named = inTable(name[table.id]) === parts.length;
+    const inFile = table.writers.some(({ file }) => file.toLowerCase().includes(word));
+    const own = named ? Math.min(closeness(last, table.name.toLowerCase()), ELSEWHERE) : NOWHERE;
+    return Math.min(own, inFile ? IN_FILE : NOWHERE);
+  };
+  /** @param {number} id */
+  const gradeColumn = (id) => {
+    let [left, at] = [parts.length, id];
+    for (; parent[at] >= 0; at = parent[at]) if (left > 0 && texts[name[at]].includes(parts[left - 1])) left--;
+    return left <= inTable(name[at]) ? Math.min(inName(name[id]), ELSEWHERE) : NOWHERE;
+  };
+  return (id) =>
+    Math.min(parent[id] < 0 ? gradeTable(model.asset(id).table) : gradeColumn(id), describes(description[id]));
+}
+
+/**
+ * @param {string} word
+ * @param {string} name
+ */
+function closeness(word, name) {
+  return name === word ? WHOLE : name.startsWith(word) ? START : name.includes(word) ? PART : NOWHERE;
+}
+
+/**
+ * Remembers a function from the numbers below size to small numbers.
+ * @param {number} size
+ * @param {(key: number) => number} compute
+ * @returns {(key: number) => number}
+ */
+function memo(size, compute) {
+  const known = new Int16Array(size).fill(-1);
+  return (key) => (known[key] < 0 ? (known[key] = compute(key)) : known[key]);
 }

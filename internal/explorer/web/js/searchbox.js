@@ -1,11 +1,12 @@
 // The search field and its list of matches, as an ARIA combobox.
 
 import { byId, fill, html } from "./dom.js";
-import { number } from "./format.js";
-import { assetName } from "./model.js";
+import { kindOf, number } from "./format.js";
+import { assetName } from "./names.js";
 import { searchIndex } from "./search.js";
 import { assetLabel } from "./widgets.js";
-/** @import { Asset, Model } from "./model.js" */
+/** @import { Asset } from "./asset.js" */
+/** @import { Model } from "./model.js" */
 
 const MOST_MATCHES_SHOWN = 40;
 
@@ -16,8 +17,7 @@ const MOST_MATCHES_SHOWN = 40;
 export function listenToSearch(model, choose) {
   const input = /** @type {HTMLInputElement} */ (byId("search"));
   const list = byId("matches");
-  /** @type {ReturnType<typeof searchIndex> | undefined} built at the first search, so that the page opens sooner */
-  let search;
+  const search = searchIndex(model);
   /** @type {Asset[]} */
   let shown = [];
   let active = 0;
@@ -32,7 +32,8 @@ export function listenToSearch(model, choose) {
   function activate(index) {
     active = (index + shown.length) % shown.length;
     [...list.children].forEach((option, i) => (option.ariaSelected = String(i === active)));
-    input.setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
+    if (shown.length > 0) input.setAttribute("aria-activedescendant", list.children[active].id);
+    else input.removeAttribute("aria-activedescendant");
     list.children[active]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -45,20 +46,19 @@ export function listenToSearch(model, choose) {
   }
 
   function refresh() {
-    search ??= searchIndex(model.assets);
-    const matches = search(input.value);
-    shown = matches.slice(0, MOST_MATCHES_SHOWN);
+    const { total, best } = search(input.value, MOST_MATCHES_SHOWN);
+    shown = best;
     const options = shown.map((asset, i) =>
       html(
         "li",
         { id: `match-${i}`, role: "option", class: "asset", title: assetName(asset), click: () => pick(asset) },
         assetLabel(asset),
-        html("span", { class: "note" }, asset.path ? asset.table.dataset : asset.table.project),
+        html("span", { class: "note" }, asset.path ? asset.type : kindOf(asset).label),
       ),
     );
     fill(list, options);
-    const rest = matches.length - shown.length;
-    fill(byId("search-note"), shown.length === 0 ? "No table or column matches" : rest > 0 && `${number(rest)} more`);
+    const rest = total - shown.length;
+    fill(byId("search-note"), shown.length === 0 ? "Nothing matches" : rest > 0 && `${number(rest)} more`);
     setOpen(input.value.trim() !== "");
     activate(0);
   }

@@ -1,48 +1,50 @@
-// The side panel when no asset is chosen: what the project holds, and where to start.
+// The side panel when no asset is chosen: what the project holds, what needs attention, and where to start.
 
 import { html } from "./dom.js";
-import { count, gravestFirst, utcTime } from "./format.js";
-import { assetLink, factList, figureRow, gapDetail, listSection, wrappable } from "./widgets.js";
-import { flowClass } from "./flows.js";
-/** @import { Environment, Gap } from "./model.js" */
+import { ruleSections } from "./findings.js";
+import { count, utcTime } from "./format.js";
+import { gapSections } from "./gaps.js";
+import { reviewPanel } from "./review.js";
+import { isFailing } from "./runs.js";
+import { assetLink, factList, figureRow, listSection, wrappable } from "./widgets.js";
+/** @import { Environment } from "./model.js" */
 /** @import { State } from "./state.js" */
-/** @import { View } from "./view.js" */
 
-const MOST_READ_SHOWN = 6;
+const MOST_READ_SHOWN = 5;
 
 /** @param {State} state */
-export function summaryPanel({ model, view }) {
-  const tables = [...model.tables.values()];
-  const mostRead = tables
-    .filter((table) => table.downstream.length > 0)
-    .sort((a, b) => b.downstream.length - a.downstream.length)
-    .slice(0, MOST_READ_SHOWN);
-  const flows = { table: 0, row: 0, copy: 0, other: 0 };
-  for (const asset of model.assets) for (const link of asset.downstream) flows[flowClass(link)] += link.actions.length;
-  const gaps = [...Map.groupBy(gravestFirst(model.gaps), ({ reason }) => reason)];
+export function summaryPanel(state) {
+  const { model, view } = state;
+  const gaps = gapSections(state, model.gaps);
+  if (model.change) return [reviewPanel(state, model.change), gaps.hiding];
 
+  const mostRead = model.tables
+    .filter(({ degree }) => degree.downstream > 0)
+    .sort((a, b) => b.degree.downstream - a.degree.downstream)
+    .slice(0, MOST_READ_SHOWN);
+  const named = model.environments.filter(({ name }) => name);
+  const rules = ruleSections(state);
   return [
     html(
       "header",
       {},
       html("h2", {}, "Overview"),
-      view.root && html("p", { class: "alert", role: "alert" }, `This page has no table or column named ${view.root}.`),
-      html(
-        "p",
-        { class: "remark" },
-        "Choose a table, or search for a column, to see where its data comes from and goes.",
-      ),
+      html("p", { class: "remark" }, "Search for a column, or double-click a table, to see where its data goes."),
       figureRow([
-        [tables.length, "table"],
-        [model.assets.length - tables.length, "column"],
-        [flows.table, "table flow"],
-        [flows.copy + flows.other, "column flow"],
+        { n: model.tables.length, noun: "table" },
+        { n: model.assets.parent.length - model.objects.size, noun: "column" },
+        { n: model.flowCounts.tables, noun: "table flow" },
+        { n: model.flowCounts.columns, noun: "column flow" },
       ]),
-      model.environments.map((environment) => factList(environmentFacts(environment))),
+      model.environments.length === 1 && factList(environmentFacts(model.environments[0])),
     ),
-    listSection("Most read", mostRead, (table) => assetLink(view, table, count(table.downstream.length, "reader"))),
-    gaps.length > 0 && html("h3", {}, "Gaps"),
-    gaps.map(([reason, all]) => listSection(reason, all, (gap) => placedGap(view, gap), false)),
+    listSection("Failing", model.actions.filter(isFailing), ({ asset }) => assetLink(view, asset), { tone: "error" }),
+    gaps.hiding,
+    listSection("Most read", mostRead, (table) => assetLink(view, table, count(table.degree.downstream, "reader"))),
+    rules.length > 0 && html("h3", {}, "Lint findings"),
+    rules,
+    named.length > 1 && listSection("Environments", named, (each) => factList(environmentFacts(each)), { open: false }),
+    gaps.expected,
   ];
 }
 
@@ -53,14 +55,4 @@ export function environmentFacts({ name, commit, created }) {
     Commit: commit?.slice(0, 12),
     Compiled: created && utcTime(new Date(created)),
   };
-}
-
-/**
- * @param {View} view
- * @param {Gap} gap
- */
-function placedGap(view, gap) {
-  const table = gap.action?.writes.at(0);
-  const place = table ? assetLink(view, table) : gap.action && html("p", {}, gap.action.id);
-  return html("div", { class: "entry" }, place, gapDetail(gap));
 }

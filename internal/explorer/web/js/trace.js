@@ -1,144 +1,168 @@
-// Follows links from the root to any depth. The graph and the lists each show a part of the result.
+// What lies in one direction from a root, as lineage/trace/trace.go gives it, and the routes within that.
 
-import { flowClass, flowFilter } from "./flows.js";
-import { endsOf, isTable } from "./model.js";
-/** @import { Asset, Link } from "./model.js" */
-/** @import { View } from "./view.js" */
+import { isTable } from "./asset.js";
+import { addTo, once } from "./records.js";
+import { Walk } from "./walk.js";
+/** @import { Asset } from "./asset.js" */
+/** @import { Action, Direction, Flow } from "./model.js" */
+/** @import { Options } from "./walk.js" */
 
-/**
- * @typedef {"upstream" | "downstream"} Direction
- * @typedef {{ link: Link, near: Asset, far: Asset, direction: Direction, depth: number }} Step
- */
-
-/**
- * All that lies in one direction.
- * @typedef {object} Side
- * @property {Direction} direction
- * @property {Asset[]} starts the root, or its leaves if it is a record
- * @property {Step[]} steps nearest first
- * @property {Map<Asset, Step[]>} onward the steps that lead on from each asset reached
- * @property {Map<Asset, Step[]>} back the steps that lead to each asset but the starts, nearest first
- */
-
-/**
- * An asset that a trace has reached. In a record of unknown schema, inner is the field of it
- * that matters, such as ".town".
- * @typedef {{ asset: Asset, inner: string, depth: number }} Visit
- */
-
-// Ends the one search that has no end: round a cycle that copies a record into its own field.
-const MAX_FIELD_VISITS = 5000;
+/** @typedef {Flow & { near: Asset, far: Asset, direction: Direction, depth: number, actions: Action[] }} Step */
 
 /** @type {Direction[]} */
 export const DIRECTIONS = ["upstream", "downstream"];
 
-/**
- * @param {Asset} root
- * @param {View} view
- */
-export function trace(root, view) {
-  const keeps = flowFilter(view);
-  const directions = DIRECTIONS.filter((direction) => view.direction === "both" || view.direction === direction);
-  return directions.map((direction) => traceSide(root, direction, keeps));
-}
-
-/**
- * @param {Asset} root
- * @param {Direction} direction
- * @param {(link: Link) => boolean} keeps
- * @returns {Side}
- */
-function traceSide(root, direction, keeps) {
-  const starts = endsOf(root);
-  /** @type {Side} */
-  const side = { direction, starts, steps: [], onward: new Map(), back: new Map() };
-  /** @type {Map<string, Visit>} */
-  const visits = new Map(starts.map((asset) => [`${asset.id}`, { asset, inner: "", depth: 0 }]));
-  const reached = new Set(starts);
-  const followed = new Set();
-
-  // The loop also visits what it adds, which makes the search breadth-first.
-  for (const visit of visits.values()) {
-    const near = visit.asset;
-    const onward = side.onward.get(near) ?? [];
-    side.onward.set(near, onward);
-    for (const link of linksOf(near, direction)) {
-      const [end, far] = direction === "upstream" ? [link.to, link.from] : [link.from, link.to];
-      let inner = keeps(link) ? fieldBeyond(visit, end, link) : undefined;
-      if (inner === undefined) continue;
-      if (visits.size - reached.size > MAX_FIELD_VISITS) inner = "";
-      const depth = visit.depth + 1;
-      if (!visits.has(far.id + inner)) visits.set(far.id + inner, { asset: far, inner, depth });
-      if (followed.has(link)) continue;
-
-      const step = { link, near, far, direction, depth };
-      followed.add(link);
-      side.steps.push(step);
-      onward.push(step);
-      if (!reached.has(far)) side.back.set(far, []);
-      reached.add(far);
-      side.back.get(far)?.push(step);
-    }
+export class Trace {
+  /**
+   * @param {Asset} root
+   * @param {Options} options
+   */
+  constructor(root, options) {
+    this.options = options;
+    this.direction = options.direction;
+    /** With exactOnly, a table stands for its columns. */
+    this.start = options.exactOnly && isTable(root) && root.stored ? root.all : root;
+    const walk = new Walk(this.start, options);
+    this.missedSome = walk.missedSome;
+    /** In order of depth, with those of the kind WITHIN. */
+    this.steps = pruned(merged(walk), this.start, this.direction);
   }
-  return side;
+
+  /** The steps along which data moves. A record's link is given once, however many fields took it. */
+  links = once(() => {
+    /** @type {Map<string, Step>} */
+    const links = new Map();
+    for (const step of this.steps) {
+      const key = `${step.from.id} ${step.to.id} ${step.kind}`;
+      if (step.kind !== "WITHIN" && !links.has(key)) links.set(key, step);
+    }
+    return [...links.values()];
+  });
+
+  /** What it reached, without the root, each with the first step to it. */
+  assets = once(() => {
+    /** @type {Map<Asset, Step>} */
+    const assets = new Map();
+    for (const step of this.steps) {
+      if (step.kind !== "WITHIN" && step.far !== this.start && !assets.has(step.far)) assets.set(step.far, step);
+    }
+    return assets;
+  });
+
+  #onward = once(() => stepsBy(this.steps, "near"));
+  #back = once(() => stepsBy(this.steps, "far"));
+
+  /** @param {Asset} asset */
+  stepsFrom(asset) {
+    return this.#onward().get(asset) ?? [];
+  }
+
+  /** @param {Asset} asset */
+  stepsTo(asset) {
+    return (asset !== this.start && this.#back().get(asset)) || [];
+  }
+
+  /**
+   * Lists what the trace passes of a table or record, nearest first.
+   * @param {Asset} asset
+   */
+  partsOf(asset) {
+    return [...this.#back().keys()].filter((reached) => reached !== this.start && asset.holds(reached));
+  }
+
+  /**
+   * Returns a shortest route from the root to an asset, or to a part of it. It is empty if there is none.
+   * @param {Asset} asset
+   */
+  routeTo(asset) {
+    const route = [];
+    const [end] = this.partsOf(asset);
+    for (let step = this.stepsTo(end)[0]; step; step = this.stepsTo(step.near)[0]) route.push(step);
+    return route.reverse();
+  }
 }
 
 /**
- * Returns the inner path that a visit has beyond a link: empty for the whole of what lies
- * there, and undefined if the link is that of another field.
- * @param {Visit} visit
- * @param {Asset} end the link's end on this side
- * @param {Link} link
+ * @param {Step[]} steps
+ * @param {"near" | "far"} end
  */
-function fieldBeyond({ asset, inner }, end, link) {
-  if (isTable(end) || (end === asset && !inner)) return "";
-  const wanted = asset.path.toLowerCase() + inner;
-  const path = end.path.toLowerCase();
-  if (`${path}.`.startsWith(`${wanted}.`)) return "";
-  if (!wanted.startsWith(`${path}.`)) return undefined;
-  return link.keepsFields ? wanted.slice(path.length) : "";
+function stepsBy(steps, end) {
+  /** @type {Map<Asset, Step[]>} */
+  const groups = new Map();
+  for (const step of steps) addTo(groups, step[end], step);
+  return groups;
 }
 
 /**
- * Lists the links to follow from an asset. What decides a table's rows bears on each of its
- * columns, and on every table built from it. Where its schema is unknown a record flows whole,
- * so a field also takes the links of the records around it, and a record those of its fields.
- * @param {Asset} asset
+ * Makes one step of a link that several actions give.
+ * @param {Walk} walk
+ */
+function merged({ hops, options: { direction } }) {
+  /** @type {Map<string, Step>} */
+  const steps = new Map();
+  for (const { from, to, kind, flags, action, near, far, depth } of hops) {
+    const key = `${near.id} ${from.id} ${to.id} ${kind}`;
+    const step = steps.get(key) ?? { from, to, kind, flags, near, far, direction, depth, actions: [] };
+    step.flags &= flags;
+    if (action && !step.actions.includes(action)) step.actions.push(action);
+    steps.set(key, step);
+  }
+  return [...steps.values()];
+}
+
+/**
+ * Drops the steps that lead to nothing. Upstream of a column, a table is only a way to what decides rows, and one
+ * way is enough.
+ * @param {Step[]} steps
+ * @param {Asset} start
  * @param {Direction} direction
  */
-export function linksOf(asset, direction) {
-  if (isTable(asset)) return asset[direction].filter((link) => flowClass(link) === "table");
-  const ends = endsOf(asset);
-  for (let record = asset.parent; record?.parent; record = record.parent) ends.push(record);
-  const rowFlows = direction === "upstream" ? asset.table.upstream.filter((link) => flowClass(link) === "row") : [];
-  return [...ends.flatMap((end) => end[direction]), ...rowFlows];
+function pruned(steps, start, direction) {
+  if (isTable(start) || direction === "downstream") return keepRoutes(steps, ({ kind }) => kind !== "WITHIN");
+  /** @type {Map<Asset, number>} */
+  const entered = new Map();
+  for (const { kind, far, depth } of steps.toReversed()) if (kind === "WITHIN") entered.set(far, depth);
+  const needed = steps.filter(({ kind, far, depth }) => {
+    if (kind === "WITHIN" || !isTable(far)) return true;
+    const before = entered.get(far) ?? Infinity;
+    entered.set(far, depth);
+    return depth < before;
+  });
+  return keepRoutes(needed, ({ kind, far }) => kind !== "WITHIN" && !isTable(far));
 }
 
 /**
- * Returns a shortest route from the root to an asset; it is empty if the side does not reach it.
- * @param {Side} side
- * @param {Asset} asset
+ * Drops each step that is not wanted and leads to none that is.
+ * @param {Step[]} steps
+ * @param {(step: Step) => boolean} wanted
  */
-export function shortestRoute(side, asset) {
-  const route = [];
-  for (let step = side.back.get(asset)?.[0]; step; step = side.back.get(step.near)?.[0]) route.push(step);
-  return route.reverse();
+function keepRoutes(steps, wanted) {
+  const others = steps.filter((step) => !wanted(step));
+  const into = stepsBy(others, "far");
+  // The loop also visits what it adds.
+  const leading = new Set(steps.filter(wanted).map(({ near }) => near));
+  for (const asset of leading) for (const { near } of into.get(asset) ?? []) leading.add(near);
+  return steps.filter((step) => wanted(step) || leading.has(step.far));
 }
 
 /**
- * Returns the links and assets on every route between the root and an asset.
- * @param {Side[]} sides
+ * Returns the steps and assets on every route between the root and an asset. For a part of the root, or the
+ * table around it, those are the routes that lead on from there.
+ * @param {Trace[]} traces
  * @param {Asset | undefined} asset
  */
-export function pathTo(sides, asset) {
-  /** @type {Set<Link | Asset>} */
+export function pathTo(traces, asset) {
+  /** @type {Set<Flow | Asset>} */
   const path = new Set();
-  for (const { back } of sides) {
-    const passed = new Set(asset && endsOf(asset));
-    for (const far of passed) {
-      for (const { link, near } of back.get(far) ?? []) {
-        passed.add(near);
-        path.add(link).add(near).add(link.from).add(link.to);
+  if (!asset) return path;
+  for (const trace of traces) {
+    const { start } = trace;
+    const onward = asset.holds(start) || start.holds(asset);
+    const passed = new Set(asset.holds(start) ? [start] : trace.partsOf(asset));
+    for (const here of passed) {
+      for (const step of onward ? trace.stepsFrom(here) : trace.stepsTo(here)) {
+        passed.add(onward ? step.far : step.near);
+        if (step.kind !== "WITHIN") path.add(step).add(step.near).add(step.far).add(step.from).add(step.to);
       }
     }
   }

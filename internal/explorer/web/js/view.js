@@ -14,10 +14,12 @@
  * @property {boolean} whole whether to draw every table within the depth, however crowded
  * @property {string[]} expanded DIRECTION:TABLE for each request for more neighbours, in order
  * @property {string[]} open the tables that show their columns, and the records that show their fields
- * @property {string} tab graph or list; empty for whichever suits the project
+ * @property {string} tab graph, list or sql; empty for whichever suits the project
+ * @property {string} action the action whose SQL is shown; empty for the one that builds what the panel shows
+ * @property {string} at PART:OFFSET of the expression in that SQL to scroll to
  * @property {string} list simplified or detailed
  * @property {string} sort a heading of the list, after a minus sign to descend
- * @property {string} filter text that the list's rows must hold
+ * @property {string} filter words that the list's rows must hold
  */
 
 /** @type {Readonly<View>} */
@@ -34,35 +36,55 @@ export const DEFAULT_VIEW = {
   expanded: [],
   open: [],
   tab: "",
+  action: "",
+  at: "",
   list: "simplified",
   sort: "",
   filter: "",
 };
 
-/** @type {Record<string, RegExp | undefined>} */
-const ALLOWED_VALUES = {
-  direction: /^(both|upstream|downstream)$/,
-  depth: /^(all|[1-9]\d{0,3})$/,
-  kind: /^(all|copy)$/,
-  since: /^\d{4}-\d\d-\d\d$/,
-  until: /^\d{4}-\d\d-\d\d$/,
-  tab: /^(graph|list)$/,
-  list: /^(simplified|detailed)$/,
+/** @typedef {{ test: (value: string) => boolean, wanted: string }} Rule */
+
+/**
+ * @param {string[]} values
+ * @returns {Rule}
+ */
+function oneOf(...values) {
+  return { test: (value) => values.includes(value), wanted: `${values.slice(0, -1).join(", ")} or ${values.at(-1)}` };
+}
+
+/** @type {Rule} */
+const DATE = { test: (value) => new Date(value).toJSON()?.slice(0, 10) === value, wanted: "a date, as YYYY-MM-DD" };
+
+/** @type {Record<string, Rule | undefined>} */
+const RULES = {
+  direction: oneOf("both", "upstream", "downstream"),
+  depth: { test: (value) => /^(all|[1-9]\d{0,3})$/.test(value), wanted: "a number from 1, or all" },
+  kind: oneOf("all", "copy"),
+  rows: oneOf("true", "false"),
+  whole: oneOf("true", "false"),
+  since: DATE,
+  until: DATE,
+  tab: oneOf("graph", "list", "sql"),
+  list: oneOf("simplified", "detailed"),
 };
 
 /**
- * Reads what viewLink wrote. A value that makes no sense takes its default.
+ * Reads what viewLink wrote, or a user did. A value that makes no sense takes its default, and is a problem.
  * @param {string} hash
  */
 export function parseView(hash) {
-  const params = new URLSearchParams(hash.slice(1));
-  const entries = Object.entries(DEFAULT_VIEW).map(([key, fallback]) => {
-    const value = params.get(key);
-    if (value === null || ALLOWED_VALUES[key]?.test(value) === false) return [key, fallback];
-    if (Array.isArray(fallback)) return [key, params.getAll(key)];
-    return [key, typeof fallback === "boolean" ? value === "true" : value];
-  });
-  return /** @type {View} */ (Object.fromEntries(entries));
+  /** @type {Record<string, string | boolean | string[]>} */
+  const view = { ...DEFAULT_VIEW };
+  const problems = [];
+  for (const [key, value] of new URLSearchParams(hash.slice(1))) {
+    const [before, rule] = [view[key], RULES[key]];
+    if (!Object.hasOwn(DEFAULT_VIEW, key)) problems.push(`The link's “${key}” was ignored: there is no such setting.`);
+    else if (rule && !rule.test(value)) problems.push(`The link's ${key}=${value} was ignored: use ${rule.wanted}.`);
+    else
+      view[key] = Array.isArray(before) ? [...before, value] : typeof before === "boolean" ? value === "true" : value;
+  }
+  return { view: /** @type {View} */ (view), problems };
 }
 
 /** @param {View} view */
@@ -84,7 +106,7 @@ export function viewLink(view) {
 export function withRoot(view, root) {
   // The overview's list is a way into the graph, while a trace's list is a choice that stays.
   const tab = view.root ? view.tab : "";
-  return { ...view, root, tab, selected: "", whole: false, expanded: [], open: [], filter: "" };
+  return { ...view, root, tab, selected: "", whole: false, expanded: [], open: [], action: "", at: "", filter: "" };
 }
 
 /** @param {View} view */

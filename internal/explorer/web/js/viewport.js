@@ -4,15 +4,22 @@
 
 const SMALLEST_SCALE = 0.1;
 const LARGEST_SCALE = 2;
-// A new graph is never shrunk below this, where names are still legible.
-const LEGIBLE_SCALE = 0.7;
-const VIEW_MARGIN = 40;
+// A new graph of columns is never shrunk below this, where its text is still legible.
+export const LEGIBLE_SCALE = 0.8;
+// One of tables may be, as its cards then show their names in larger type.
+export const OUTLINE_SCALE = 0.5;
+// One that does not fit even so is shown in part, at this.
+const CROPPED_SCALE = 0.9;
+const VIEW_MARGIN = 32;
 const DRAG_THRESHOLD = 4;
 
 export class Viewport {
   x = 0;
   y = 0;
   scale = 1;
+  /** Whether it is no longer as it was framed. */
+  moved = false;
+  #size = "";
 
   /**
    * @param {HTMLElement} frame
@@ -32,6 +39,9 @@ export class Viewport {
   pan(dx, dy) {
     this.x += dx;
     this.y += dy;
+    this.moved = true;
+    this.world.classList.toggle("far", this.scale < LEGIBLE_SCALE);
+    this.world.style.setProperty("--scale", String(Math.max(this.scale, OUTLINE_SCALE)));
     this.world.style.transform = `translate(${Math.round(this.x)}px, ${Math.round(this.y)}px) scale(${this.scale})`;
   }
 
@@ -45,19 +55,71 @@ export class Viewport {
     this.pan((fixed.x - this.x) * (1 - change), (fixed.y - this.y) * (1 - change));
   }
 
+  get position() {
+    return { x: this.x, y: this.y, scale: this.scale };
+  }
+
+  set position({ x, y, scale }) {
+    this.scale = scale;
+    this.pan(x - this.x, y - this.y);
+  }
+
+  /** Tells whether the frame is shown, and has another size than when it was last asked or framed. */
+  takeResize() {
+    const { clientWidth: width, clientHeight: height } = this.frame;
+    const before = this.#size;
+    if (width > 0) this.#size = `${width} ${height}`;
+    return this.#size !== before;
+  }
+
   /**
-   * Shows all of bounds, or given a centre, as much around that as stays legible.
+   * Shows all of bounds, however small that makes it.
    * @param {Box} bounds
-   * @param {Box} [centre]
    */
-  fit(bounds, centre) {
+  fit(bounds) {
+    this.frameAround(bounds, bounds, SMALLEST_SCALE);
+  }
+
+  /**
+   * Shows all of bounds if that takes no scale below the least, and else what is around a centre, legibly.
+   * @param {Box} bounds
+   * @param {Box} centre
+   * @param {number} least
+   */
+  frameAround(bounds, centre, least) {
     const { clientWidth: width, clientHeight: height } = this.frame;
     const whole = Math.min((width - 2 * VIEW_MARGIN) / bounds.width, (height - 2 * VIEW_MARGIN) / bounds.height);
-    this.scale = clamp(whole, centre ? LEGIBLE_SCALE : SMALLEST_SCALE, 1);
-    const middle = centre ?? bounds;
-    this.x = this.#offset(width, bounds.width, middle.x + middle.width / 2);
-    this.y = this.#offset(height, bounds.height, middle.y + middle.height / 2);
+    this.scale = whole >= least || least === SMALLEST_SCALE ? clamp(whole, least, 1) : CROPPED_SCALE;
+    this.x = this.#offset(width, bounds.width, centre.x + centre.width / 2);
+    this.y = this.#offset(height, bounds.height, centre.y + centre.height / 2);
     this.pan(0, 0);
+    this.moved = false;
+    this.takeResize();
+  }
+
+  /**
+   * Zooms in on a box if the scale is below the least.
+   * @param {Box} box
+   * @param {number} least
+   */
+  makeLegible({ x, y }, least) {
+    if (this.scale < least) this.zoom(least / this.scale, { x: this.x + x * this.scale, y: this.y + y * this.scale });
+  }
+
+  /**
+   * Pans as little as it takes for no part of bounds to be cut off while there is room on the other side.
+   * @param {Box} bounds
+   */
+  gather(bounds) {
+    /** @type {(offset: number, room: number, extent: number) => number} */
+    const shift = (offset, room, extent) => {
+      const last = room - extent * this.scale - VIEW_MARGIN;
+      return clamp(offset, Math.min(VIEW_MARGIN, last), Math.max(VIEW_MARGIN, last)) - offset;
+    };
+    this.pan(
+      shift(this.x, this.frame.clientWidth, bounds.width),
+      shift(this.y, this.frame.clientHeight, bounds.height),
+    );
   }
 
   /**

@@ -1,15 +1,21 @@
 // Small pieces that the panels, the catalog and the lists share.
 
-import { fill, html, icon } from "./dom.js";
-import { kindOf, number, plural, shortName } from "./format.js";
-import { assetName, isTable } from "./model.js";
+import { isTable } from "./asset.js";
+import { classes, fill, html, icon } from "./dom.js";
+import { environmentOf, kindOf, number, plural, shortName } from "./format.js";
+import { assetName } from "./names.js";
 import { viewLink, withRoot } from "./view.js";
+/** @import { Asset } from "./asset.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Asset, Gap } from "./model.js" */
+/** @import { Phrase } from "./model.js" */
 /** @import { View } from "./view.js" */
 
 const ITEMS_AT_FIRST = 8;
 const ITEMS_PER_REQUEST = 200;
+const KEPT_END = 8;
+
+/** @type {Map<string, boolean>} the sections that the user has opened or closed, by title */
+const toggledSections = new Map();
 
 /** @param {Asset} asset */
 export function kindIcon(asset) {
@@ -18,15 +24,54 @@ export function kindIcon(asset) {
 }
 
 /**
- * Shows an asset's name, and beside it the dataset or table that holds it.
+ * Shows an asset's name, and the dataset, table and environment that tell it from others of that name.
  * @param {Asset} asset
  */
 export function assetLabel(asset) {
+  const { table } = asset;
+  const place = isTable(asset) ? table.dataset : `${table.dataset}.${table.name}`;
   return [
     kindIcon(asset),
-    html("span", { class: "name" }, shortName(asset)),
-    html("span", { class: "place" }, isTable(asset) ? asset.dataset : asset.table.name),
+    html(
+      "span",
+      { class: "names" },
+      html("span", { class: "name" }, shortName(asset)),
+      html("span", { class: "place" }, place),
+      environmentChip(asset),
+    ),
   ];
+}
+
+/** @param {Asset} asset */
+export function environmentChip({ table }) {
+  const label = environmentOf(table);
+  return label && html("span", { class: "chip environment" }, label);
+}
+
+/**
+ * Shows a name on one line. One that is too long loses its middle, as names most often differ at their end.
+ * @param {string} name
+ */
+export function clippedName(name) {
+  const letters = [...name];
+  const end = letters.splice(-KEPT_END);
+  return html("span", { class: "name clipped" }, html("span", {}, letters.join("")), html("span", {}, end.join("")));
+}
+
+/**
+ * @param {Phrase} parts
+ * @param {(code: string) => Child} show
+ */
+export function phrase(parts, show = (code) => html("code", {}, code)) {
+  return parts.map((part, i) => (i % 2 ? show(part) : part));
+}
+
+/**
+ * @param {"warning" | "error" | "info"} tone
+ * @param {Child[]} children
+ */
+export function callout(tone, ...children) {
+  return html("div", { class: `alert ${tone}` }, icon(tone), html("div", {}, children));
 }
 
 /**
@@ -51,7 +96,7 @@ export function assetLink(view, asset, note = undefined) {
  * @param {T[]} items
  * @param {(item: T) => Child} show
  */
-export function shortList(items, show) {
+export function shortList(items, show, atFirst = ITEMS_AT_FIRST) {
   const list = html("ul", { class: "items" });
   /** @param {number} limit */
   const showUpTo = (limit) => {
@@ -68,17 +113,26 @@ export function shortList(items, show) {
       rest > 0 && html("li", {}, html("button", { class: "more", click: showMore }, `Show ${rest} more`)),
     );
   };
-  return showUpTo(ITEMS_AT_FIRST);
+  return showUpTo(atFirst);
 }
 
 /**
- * Makes a part of a panel that folds away.
- * @param {Child} heading
+ * Makes a part of a panel that folds away. It stays as the user left it, from one asset to the next.
+ * @param {string} title
  * @param {Child} body
- * @param {boolean} open
+ * @param {{ open?: boolean, count?: number, tone?: string }} options
  */
-export function section(heading, body, open = true) {
-  return html("details", { open }, html("summary", {}, icon("chevron"), heading), body);
+export function section(title, body, { open = true, count, tone = "" } = {}) {
+  const summary = html(
+    "summary",
+    { "data-key": `section ${title}`, click: () => toggledSections.set(title, !details.open) },
+    icon("chevron"),
+    title,
+    count !== undefined && html("span", { class: "count" }, number(count)),
+  );
+  const attributes = { open: toggledSections.get(title) ?? open, class: tone, "data-title": title };
+  const details = html("details", attributes, summary, body);
+  return details;
 }
 
 /**
@@ -87,11 +141,10 @@ export function section(heading, body, open = true) {
  * @param {string} title
  * @param {T[]} items
  * @param {(item: T) => Child} show
- * @param {boolean} open
+ * @param {{ open?: boolean, tone?: string, intro?: Child }} options
  */
-export function listSection(title, items, show, open = true) {
-  const heading = [title, html("span", { class: "count" }, number(items.length))];
-  return items.length > 0 && section(heading, shortList(items, show), open);
+export function listSection(title, items, show, { intro, ...options } = {}) {
+  return items.length > 0 && section(title, [intro, shortList(items, show)], { ...options, count: items.length });
 }
 
 /**
@@ -105,12 +158,18 @@ export function factList(facts) {
 }
 
 /**
- * Shows figures side by side.
- * @param {[n: number, noun: string, rest?: string][]} figures
+ * Shows figures side by side. One that is unsure is the least that there are.
+ * @param {{ n: number, noun: string, rest?: string, unsure?: boolean, remarks?: (string | false)[] }[]} figures
  */
 export function figureRow(figures) {
-  const tiles = figures.map(([n, noun, rest = ""]) =>
-    html("p", {}, html("b", {}, number(n)), ` ${plural(n, noun)} ${rest}`),
+  const tiles = figures.map(({ n, noun, rest = "", unsure, remarks = [] }) =>
+    html(
+      "p",
+      { class: classes({ unsure }) },
+      html("b", {}, !unsure ? number(n) : n > 0 ? `${number(n)}+` : "Unknown"),
+      ` ${plural(unsure ? 0 : n, noun)} ${rest}`.trimEnd(),
+      remarks.map((remark) => remark && html("small", {}, remark)),
+    ),
   );
   return html("div", { class: "figures" }, tiles);
 }
@@ -121,10 +180,4 @@ export function figureRow(figures) {
  */
 export function wrappable(name) {
   return name.split(/(?<=[./:])/).map((part) => html("span", { class: "part" }, part));
-}
-
-/** @param {Gap} gap */
-export function gapDetail({ detail, part, line, column }) {
-  const position = [part, line && `line ${line}`, column && `column ${column}`].filter(Boolean).join(", ");
-  return html("p", { class: "remark" }, detail, position && ` (${position})`);
 }
