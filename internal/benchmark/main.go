@@ -36,11 +36,18 @@ var peerScript string
 func main() {
 	python := flag.String("python", "", "a Python that has sqlglot; without one, the peer is left out")
 	rounds := flag.Int("rounds", 7, "runs of each command, of which the median is shown")
+	edits := flag.String("edits", "", "only write edited copies of the graph into this folder")
 	flag.Parse()
 	if flag.NArg() != 1 || *rounds < 1 {
 		log.Fatal("usage: benchmark [-python PYTHON] [-rounds N] DIR")
 	}
-	if err := run(context.Background(), flag.Arg(0), *python, *rounds); err != nil {
+	var err error
+	if *edits != "" {
+		err = writeEdits(filepath.Join(flag.Arg(0), "graph.json"), *edits)
+	} else {
+		err = run(context.Background(), flag.Arg(0), *python, *rounds)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -54,19 +61,26 @@ func run(ctx context.Context, project, python string, rounds int) error {
 
 	binary, snapshot := filepath.Join(scratch, "dflineage"), filepath.Join(scratch, "lineage.json")
 	graph, schemas := filepath.Join(project, "graph.json"), "--schemas="+filepath.Join(project, "schemas")
-	if _, err := output(ctx, "go", "build", "-o", binary, "github.com/dflineage/dflineage/cmd/dflineage"); err != nil {
+	if _, err := output(ctx, "go", "build", "-tags=disable_grpc_modules", "-o", binary,
+		"github.com/dflineage/dflineage/cmd/dflineage"); err != nil {
 		return err
 	}
 	analyze := []string{binary, "analyze", graph, schemas, "--format=json"}
-	// The snapshot never passes through this process, as a child's peak memory starts from its parent's.
+	// Neither the snapshot nor a graph passes through this process, as a child's peak memory starts from its parent's.
 	if _, err := output(ctx, "sh", append([]string{"-c", `"$@" >"$0"`, snapshot}, analyze...)...); err != nil {
 		return err
 	}
-	table, err := firstSource(ctx, snapshot)
+	if _, err := output(ctx, os.Args[0], "-edits", scratch, project); err != nil {
+		return err
+	}
+	flow, err := firstComputedFlow(ctx, snapshot)
 	if err != nil {
 		return err
 	}
-	sync := []string{binary, "sync", graph, schemas, "--environment=p/us/r/prod", "--state=" + filepath.Join(scratch, "state")}
+	sync := []string{binary, "sync", graph, schemas, "--environment=p/us/r/prod", "--state=" + scratch + "/state"}
+	diff := func(edited string) []string {
+		return []string{binary, "diff", graph, filepath.Join(scratch, edited), schemas, "--format=json"}
+	}
 
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "COMMAND\tCPU s\tWALL s\tPEAK MiB\tCPU ÷ gzip")
@@ -77,8 +91,11 @@ func run(ctx context.Context, project, python string, rounds int) error {
 	}{
 		{"gzip -6", []string{"gzip", "-6", "-c", graph}},
 		{"analyze --format json", analyze},
-		{"trace --downstream", []string{binary, "trace", graph, table, schemas, "--downstream", "--format=json"}},
-		{"diff", []string{binary, "diff", graph, graph, schemas, "--format=json"}},
+		{"lint", []string{binary, "lint", graph, schemas, "--format=json"}},
+		{"trace --downstream", []string{binary, "trace", graph, flow.From.Table, schemas, "--downstream", "--format=json"}},
+		{"explain", []string{binary, "explain", graph, flow.To.String(), schemas, "--format=json"}},
+		{"diff, one model edited", diff(oneEdited)},
+		{"diff, every model edited", diff(allEdited)},
 		{"explore", []string{binary, "explore", graph, schemas, "--out=" + filepath.Join(scratch, "lineage.html")}},
 		{"sync --force, no sink", append(slices.Clone(sync), "--force")},
 		{"sync, unchanged", sync},
@@ -110,7 +127,8 @@ func median(ctx context.Context, args []string, rounds int) (cost, error) {
 		var stderr bytes.Buffer
 		cmd.Stderr, cmd.Env = &stderr, []string{} // no sink of the caller's is written to
 		start := time.Now()
-		if err := cmd.Run(); err != nil {
+		const foundSomething = 3
+		if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != foundSomething {
 			return cost{}, fmt.Errorf("%s: %w: %s", strings.Join(args, " "), err, &stderr)
 		}
 		state := cmd.ProcessState
@@ -123,15 +141,13 @@ func median(ctx context.Context, args []string, rounds int) (cost, error) {
 	return costs[rounds/2], nil
 }
 
-// firstSource returns the source of the snapshot's first table flow.
-func firstSource(ctx context.Context, snapshot string) (string, error) {
-	line, err := output(ctx, "grep", "-m1", `^{"from":"`, snapshot)
+func firstComputedFlow(ctx context.Context, snapshot string) (flow lineage.ColumnFlow, err error) {
+	line, err := output(ctx, "grep", "-m1", `^{"from":.*"kind":"OTHER"`, snapshot)
 	if err != nil {
-		return "", fmt.Errorf("the project has no table flow: %w", err)
+		return flow, fmt.Errorf("the project computes no column: %w", err)
 	}
-	var flow lineage.TableFlow
 	err = json.NewDecoder(bytes.NewReader(line)).Decode(&flow)
-	return flow.From, err
+	return flow, err
 }
 
 func comparePeer(ctx context.Context, python, graph, snapshot string, ours cost) error {
