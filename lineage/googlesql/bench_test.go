@@ -23,9 +23,11 @@ func BenchmarkParse(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(strings.Join(texts, ""))))
 			b.ReportAllocs()
+			var arena googlesql.Arena // as analysis does
 			for b.Loop() {
 				for _, sql := range texts {
-					googlesql.Parse(sql)
+					arena.Parse(sql)
+					arena.Reset()
 				}
 			}
 		})
