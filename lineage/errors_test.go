@@ -49,6 +49,9 @@ func annotated(t *testing.T, sql string) string {
 		note(e.Position, string(e.Code), e.Message)
 	}
 	for _, g := range result.Gaps {
+		if g.Reason == lineage.InternalError {
+			t.Fatalf("%s: %s", sql, g.Detail)
+		}
 		if g.Reason == lineage.UnknownColumn || g.Reason == lineage.SQLSyntaxError {
 			note(g.Position, string(g.Reason), g.Detail)
 		}
@@ -116,12 +119,12 @@ func TestEachErrorIsDocumentedWithAnExample(t *testing.T) {
 
 func TestUnknownFunctions(t *testing.T) {
 	result := checkSQL(t, `CREATE TEMP FUNCTION tidy(x ANY TYPE) AS (NVL(x));
-		SELECT COALESE(s), coalese(s), tidy(s), tidyy(s), lib.other(s), ML.NEW_ONE(s), SAFE.UPPER(s)
+		SELECT IFNUL(s), ifnul(s), tidy(s), tidyy(s), lib.other(s), ML.NEW_ONE(s), SAFE.UPPER(s)
 		FROM d.t, generate_series(1, 2), APPENDS(TABLE d.u)`)
 	got := lines(result.Actions[0].UnknownFunctions, func(f lineage.UnknownFunction) string {
 		return fmt.Sprintf("%d %s %s", f.Line, f.Name, f.Similar)
 	})
-	wantLines(t, "unknown functions", got, "1 NVL ", "2 COALESE COALESCE", "2 TIDYY TIDY", "3 GENERATE_SERIES ")
+	wantLines(t, "unknown functions", got, "1 NVL ", "2 IFNUL IFNULL", "2 TIDYY TIDY", "3 GENERATE_SERIES ")
 }
 
 func TestErrorsAreStoredAndKnownAgainWhenLinesMove(t *testing.T) {

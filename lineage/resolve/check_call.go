@@ -87,7 +87,8 @@ func (r *resolver) noteUnknownFunction(e *googlesql.Call, name string) {
 		}
 		types.FunctionNames()(yield)
 	})
-	r.out.UnknownFunctions = append(known, UnknownFunction{Pos: e.Start, Name: name, Similar: strings.ToUpper(meant)})
+	r.out.UnknownFunctions = append(r.out.UnknownFunctions,
+		UnknownFunction{Pos: e.Start, Name: name, Similar: strings.ToUpper(meant)})
 }
 
 // checkBuiltin gives the call's new value its type.

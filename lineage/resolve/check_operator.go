@@ -100,14 +100,15 @@ func (r *resolver) checkIn(e *googlesql.In, o *operands) {
 	}
 	from := []googlesql.Expr{e.X, e.Array}
 	x, elem := o.typ(e.X), o.typ(e.Array)
-	if e.Query != nil {
+	switch {
+	case e.Query != nil:
 		from[1], elem = e.Query, o.typ(e.Query)
-	} else if r.expectArray(e.Array, elem, "UNNEST") {
+	case !r.expectArray(e.Array, elem, "UNNEST"):
+		return
+	default:
 		if from[1], elem = e, elem.Elem(); elem.Kind == types.String {
 			elem.Literal = 0 // an array of strings is no array of dates
 		}
-	} else {
-		return
 	}
 	r.apply(name, []types.Arg{{Type: x}, {Type: elem}}, from)
 }

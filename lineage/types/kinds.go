@@ -35,7 +35,8 @@ func (s kinds) len() int { return bits.OnesCount32(uint32(s)) }
 
 func (s kinds) all() iter.Seq[Kind] {
 	return func(yield func(Kind) bool) {
-		for ; s != 0 && yield(s.first()); s &= s - 1 {
+		for s != 0 && yield(s.first()) {
+			s &= s - 1
 		}
 	}
 }
