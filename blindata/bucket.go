@@ -70,7 +70,7 @@ func (p *publication) withdrawBucket(ctx context.Context) error {
 
 // listBucket lists the statements of the bucket, whoever put them there.
 func (p *publication) listBucket(ctx context.Context, keep func(*api.Statement) bool) ([]*api.Statement, error) {
-	listing, err := newExecutor(p, p.client.Statements, nil).list(ctx, api.Query[api.Statement]{
+	listing, err := newExecutor(p, p.client.Statements, nil).List(ctx, api.Query[api.Statement]{
 		Filter: url.Values{api.ByBucket: {p.catalog.Bucket}},
 		Keep:   func(s *api.Statement) bool { return s.Bucket.UUID == p.catalog.Bucket && keep(s) },
 	})

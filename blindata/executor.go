@@ -18,9 +18,9 @@ import (
 
 // executor reads one kind of row and carries out steps on it.
 type executor[T any] interface {
-	list(context.Context, api.Query[T]) (api.Listing[T], error)
-	// execute returns what it did, even beside an error, and the row as it then is.
-	execute(context.Context, *plan.Set[T], plan.Step[T]) (sink.Verb, *T, error)
+	List(context.Context, api.Query[T]) (api.Listing[T], error)
+	// Execute returns what it did, even beside an error, and the row as it then is.
+	Execute(context.Context, *plan.Set[T], plan.Step[T]) (sink.Verb, *T, error)
 }
 
 // newExecutor returns the executor for a publication. analyzer is nil for rows that hold no SQL.
@@ -33,10 +33,10 @@ func newExecutor[T any](p *publication, rows *api.Collection[T], analyzer analyz
 
 // analyzer makes the extra requests for a kind of row that holds SQL.
 type analyzer[T any] interface {
-	// drop discards the analysis of a step's row, and with it the flows that it gave.
-	drop(ctx context.Context, step plan.Step[T]) error
-	// start has a row analyzed that was just written.
-	start(ctx context.Context, step plan.Step[T], row *T) error
+	// Drop discards the analysis of a step's row, and with it the flows that it gave.
+	Drop(ctx context.Context, step plan.Step[T]) error
+	// Start has a row analyzed that was just written.
+	Start(ctx context.Context, step plan.Step[T], row *T) error
 }
 
 // remote is the executor that writes to Blindata.
@@ -46,19 +46,19 @@ type remote[T any] struct {
 	analyzer analyzer[T]
 }
 
-func (r *remote[T]) list(ctx context.Context, q api.Query[T]) (api.Listing[T], error) {
+func (r *remote[T]) List(ctx context.Context, q api.Query[T]) (api.Listing[T], error) {
 	q.OnPage = func(read, total int) { r.p.job.Progress("reading "+plural(r.rows.Kind), read, total) }
 	q.OnPage(0, 0)
 	return r.rows.List(ctx, q)
 }
 
-func (r *remote[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
+func (r *remote[T]) Execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
 	if step.Verb == sink.Create {
 		return r.create(ctx, step)
 	}
 	verb, row, err := r.change(ctx, set, step)
 	if err == nil && step.Reanalyze && row != nil {
-		verb, err = sink.Update, r.analyzer.start(ctx, step, row)
+		verb, err = sink.Update, r.analyzer.Start(ctx, step, row)
 	}
 	// A row that someone deleted since we read it answers as a missing route does.
 	if httpclient.Status(err) == http.StatusNotFound {
@@ -81,7 +81,7 @@ func (r *remote[T]) create(ctx context.Context, step plan.Step[T]) (sink.Verb, *
 		return plan.NoWrite, nil, err
 	}
 	if err == nil && r.analyzer != nil {
-		err = r.analyzer.start(ctx, step, &doc.Row)
+		err = r.analyzer.Start(ctx, step, &doc.Row)
 	}
 	return sink.Create, &doc.Row, err
 }
@@ -90,7 +90,7 @@ func (r *remote[T]) create(ctx context.Context, step plan.Step[T]) (sink.Verb, *
 func (r *remote[T]) change(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
 	// The stamp says what the row was analyzed with, so it changes only once the old analysis is gone.
 	if step.Reanalyze {
-		if err := r.analyzer.drop(ctx, step); err != nil {
+		if err := r.analyzer.Drop(ctx, step); err != nil {
 			return plan.NoWrite, nil, err
 		}
 	}

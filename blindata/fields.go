@@ -186,7 +186,7 @@ func (p *publication) readFields(ctx context.Context, entities []*api.Entity) (m
 	}
 	// list keeps every wanted table that a list shows. No filter parts the fields of a table, so each is whole.
 	list := func(filter url.Values, maxPages int) (tooLong bool, err error) {
-		listing, err := newExecutor(p, p.client.Fields, nil).list(ctx, api.Query[api.Field]{
+		listing, err := newExecutor(p, p.client.Fields, nil).List(ctx, api.Query[api.Field]{
 			Filter: filter, MaxPages: maxPages, Keep: func(f *api.Field) bool { return wanted[f.Entity.UUID] },
 		})
 		found := map[string][]*api.Field{}

@@ -76,7 +76,7 @@ func (s *syncer[T]) find(ctx context.Context, key plan.Digest) (rows []*T, ok bo
 	if search == "" {
 		return nil, true, nil
 	}
-	listing, err := s.writer.executor.list(ctx, api.Query[T]{
+	listing, err := s.writer.executor.List(ctx, api.Query[T]{
 		Filter: url.Values{api.BySearch: {search}}, MaxPages: fewRequests,
 		Keep: func(row *T) bool { return s.see(row) == key },
 	})
@@ -129,7 +129,7 @@ func (s *syncer[T]) list(ctx context.Context, maxPages int) (api.Listing[T], err
 		found[key] = entryOf(row, "")
 		return false
 	}
-	listing, err := s.writer.executor.list(ctx, api.Query[T]{Filter: s.filter, Keep: keep, MaxPages: maxPages})
+	listing, err := s.writer.executor.List(ctx, api.Query[T]{Filter: s.filter, Keep: keep, MaxPages: maxPages})
 	if err == nil && !listing.TooLong {
 		err = stamps.check(ctx)
 	}
@@ -197,7 +197,7 @@ func listAll[T any](ctx context.Context, p *publication, c *api.Collection[T], k
 	if !p.cache.InFullPass() {
 		query.MaxPages = longList
 	}
-	listing, err := newExecutor(p, c, nil).list(ctx, query)
+	listing, err := newExecutor(p, c, nil).List(ctx, query)
 	if listing.TooLong {
 		p.cache.RequestFullPass()
 		p.revisit(0)

@@ -17,7 +17,7 @@ const placeholder = "planned:"
 // recorder is the executor of a dry run. It reads from Blindata, and takes each step to have succeeded.
 type recorder[T any] struct{ remote remote[T] }
 
-func (r *recorder[T]) execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
+func (r *recorder[T]) Execute(ctx context.Context, set *plan.Set[T], step plan.Step[T]) (sink.Verb, *T, error) {
 	if step.KeepIfEdited {
 		var err error
 		if _, step, err = r.remote.reread(ctx, set, step); err != nil {
@@ -42,8 +42,8 @@ func (r *recorder[T]) execute(ctx context.Context, set *plan.Set[T], step plan.S
 	return step.Verb, &row, nil
 }
 
-// list leaves out the rows that would have been deleted, and asks for none under a parent that does not exist.
-func (r *recorder[T]) list(ctx context.Context, q api.Query[T]) (api.Listing[T], error) {
+// List leaves out the rows that would have been deleted, and asks for none under a parent that does not exist.
+func (r *recorder[T]) List(ctx context.Context, q api.Query[T]) (api.Listing[T], error) {
 	q.Filter = maps.Clone(q.Filter)
 	isPlaceholder := func(uuid string) bool { return strings.HasPrefix(uuid, placeholder) }
 	for name, values := range q.Filter {
@@ -54,5 +54,5 @@ func (r *recorder[T]) list(ctx context.Context, q api.Query[T]) (api.Listing[T],
 		statement, _ := any(row).(*api.Statement) // which goes with its script
 		return !deleted[api.Base(row).UUID] && (statement == nil || !deleted[statement.Routine.UUID]) && keep(row)
 	}
-	return r.remote.list(ctx, q)
+	return r.remote.List(ctx, q)
 }

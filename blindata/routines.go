@@ -21,12 +21,12 @@ func (a scriptAnalyzer) UnderWay(key plan.Digest) bool {
 	return a.p.job.Now.Sub(a.p.cache.Script(key).Sent) < scriptWait
 }
 
-func (a scriptAnalyzer) drop(ctx context.Context, step plan.Step[api.Routine]) error {
+func (a scriptAnalyzer) Drop(ctx context.Context, step plan.Step[api.Routine]) error {
 	a.p.locked(func() { a.p.cache.SetScript(step.Key, cache.Script{}) })
 	return a.p.client.Reset(ctx, step.Old.UUID)
 }
 
-func (a scriptAnalyzer) start(ctx context.Context, step plan.Step[api.Routine], row *api.Routine) error {
+func (a scriptAnalyzer) Start(ctx context.Context, step plan.Step[api.Routine], row *api.Routine) error {
 	if row.Type != api.ScriptRoutine {
 		return nil
 	}

@@ -23,9 +23,9 @@ func (r *remote[T]) confirmListed(ctx context.Context, created *T) error {
 		shown = shown || len(api.Base(row).Properties) > 0
 		return false
 	}}
-	listing, err := r.list(ctx, query)
+	listing, err := r.List(ctx, query)
 	if query.MaxPages = 0; listing.TooLong && !shown {
-		_, err = r.list(ctx, query)
+		_, err = r.List(ctx, query)
 	}
 	if err == nil && !shown {
 		return errStampHidden

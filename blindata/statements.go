@@ -14,11 +14,11 @@ import (
 // statementAnalyzer has statements analyzed again. Blindata analyzes a new one by itself.
 type statementAnalyzer struct{ client *api.Client }
 
-func (a statementAnalyzer) drop(ctx context.Context, step plan.Step[api.Statement]) error {
+func (a statementAnalyzer) Drop(ctx context.Context, step plan.Step[api.Statement]) error {
 	return a.client.Refresh(ctx, step.Old.UUID)
 }
 
-func (a statementAnalyzer) start(ctx context.Context, step plan.Step[api.Statement], row *api.Statement) error {
+func (a statementAnalyzer) Start(ctx context.Context, step plan.Step[api.Statement], row *api.Statement) error {
 	if !step.Reanalyze || row.Status != api.Pending {
 		return nil
 	}

@@ -116,7 +116,7 @@ func (w *writer[T]) take(ctx context.Context, step *plan.Step[T], a *applied[T])
 	if admitted, err := w.admit(step, a); !admitted {
 		return err
 	}
-	verb, row, err := w.executor.execute(ctx, a.set, *step)
+	verb, row, err := w.executor.Execute(ctx, a.set, *step)
 	var wait time.Duration
 	w.p.locked(func() {
 		w.p.changed(verb, w.kind, step.Name)

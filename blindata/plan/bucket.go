@@ -50,7 +50,7 @@ type bucket struct {
 	systems []string
 }
 
-func (*bucket) name(row *api.Bucket) string { return row.Name }
+func (*bucket) Name(row *api.Bucket) string { return row.Name }
 
 func (b *bucket) Key(row *api.Bucket) Digest {
 	if b.Claims(&row.Common) || b.wanted != "" && row.Name == b.wanted {
@@ -59,12 +59,12 @@ func (b *bucket) Key(row *api.Bucket) Digest {
 	return ""
 }
 
-func (b *bucket) withdraw(row *api.Bucket) removal {
+func (b *bucket) Withdraw(row *api.Bucket) removal {
 	b.owner.unclaim(&row.Common)
 	return removeIfUnused.when(b.owner.disposable(&row.Common))
 }
 
-func (b *bucket) apply(row *api.Bucket) Conflict {
+func (b *bucket) Apply(row *api.Bucket) Conflict {
 	if !b.owner.mayTake(&row.Common) {
 		if slices.ContainsFunc(claimsOn(&row.Common), b.inOtherRegion) {
 			return OtherRegion

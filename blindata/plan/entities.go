@@ -34,7 +34,7 @@ func (d *Desired) Entities(c Catalog) *Set[api.Entity] {
 	}
 	name := d.source.Environment.Repository.Name
 	place := api.Entity{System: api.Ref{UUID: c.Systems[ProcessLayer]}, Schema: d.repository(), Name: name}
-	want(set.name(&place), place, claim{Type: "REPOSITORY"}, true)
+	want(set.Name(&place), place, claim{Type: "REPOSITORY"}, true)
 	for _, a := range d.source.Lineage.Actions {
 		if place.Name = d.canonical(a.ID); a.Kind != dataform.Declaration && a.Kind != dataform.UnitTest {
 			says := claim{Actions: []string{a.ID}, Type: "ACTION", Description: a.Description, File: a.File}
@@ -57,8 +57,8 @@ type entities struct{ basis[api.Entity] }
 
 func (*entities) Key(e *api.Entity) Digest { return Hash(e.System.UUID, e.Schema, e.Name) }
 
-// name names an entity as its goal would, as far as its System is still known.
-func (k *entities) name(e *api.Entity) string {
+// Name names an entity as its goal would, as far as its System is still known.
+func (k *entities) Name(e *api.Entity) string {
 	if e.Schema == k.repository() {
 		return "dataform:" + e.Schema + ":" + e.Name
 	}
@@ -70,7 +70,7 @@ func (k *entities) name(e *api.Entity) string {
 	return e.Schema + "." + e.Name
 }
 
-func (k *entities) withdraw(row *api.Entity) removal {
+func (k *entities) Withdraw(row *api.Entity) removal {
 	leave(k.owner, row, showEntity)
 	return removeIfUnused.when(k.owner.disposable(&row.Common))
 }
@@ -83,7 +83,7 @@ type entity struct {
 	certain              bool
 }
 
-func (e *entity) apply(row *api.Entity) Conflict {
+func (e *entity) Apply(row *api.Entity) Conflict {
 	row.System.UUID, row.Schema, row.Name = e.system, e.schema, e.name
 	join(e.d.owner, row, e.claim, e.certain, showEntity)
 	return ""

@@ -86,7 +86,7 @@ func (d *Desired) Fields(c Catalog, tables []*Table, gone []*api.Entity) *Set[ap
 	k := &fields{basis[api.Field]{d, c}, map[string]*Table{}, map[string]string{}}
 	set := newSet(d, k)
 	for _, e := range gone {
-		k.names[e.UUID] = (&entities{basis[api.Entity]{d, c}}).name(e)
+		k.names[e.UUID] = (&entities{basis[api.Entity]{d, c}}).Name(e)
 	}
 	for _, t := range tables {
 		uuid := c.Entities[t.Name]
@@ -110,11 +110,11 @@ type fields struct {
 
 // Key ignores case, as BigQuery does.
 func (*fields) Key(f *api.Field) Digest    { return Hash(f.Entity.UUID, strings.ToLower(f.Name)) }
-func (k *fields) name(f *api.Field) string { return k.names[f.Entity.UUID] + ":" + f.Name }
+func (k *fields) Name(f *api.Field) string { return k.names[f.Entity.UUID] + ":" + f.Name }
 
-// withdraw also takes the position off a dropped column that has to stay, so that
+// Withdraw also takes the position off a dropped column that has to stay, so that
 // Blindata's parser no longer takes it for part of SELECT *.
-func (k *fields) withdraw(row *api.Field) removal {
+func (k *fields) Withdraw(row *api.Field) removal {
 	t := k.tables[row.Entity.UUID]
 	mine, claimed := k.owner.claimOn(&row.Common)
 	// A table that is known in part may well have the columns that it once had.
@@ -135,7 +135,7 @@ type field struct {
 	entity string
 }
 
-func (f *field) apply(row *api.Field) Conflict {
+func (f *field) Apply(row *api.Field) Conflict {
 	before, d := *row, f.d
 	row.Entity.UUID = f.entity
 	c := claim{Builds: d.builds(f.table), Name: f.name, Type: f.typ, Position: f.position, Description: f.description}

@@ -63,7 +63,7 @@ type flows struct {
 	targets map[string]bool
 }
 
-func (*flows) name(f *api.Flow) string { return f.Name }
+func (*flows) Name(f *api.Flow) string { return f.Name }
 
 func (k *flows) Key(f *api.Flow) Digest {
 	if key := k.stampedKey(f); key != "" || !k.orphan(f) {
@@ -102,7 +102,7 @@ func (k *flows) Contested(f *api.Flow) bool {
 	return k.targets[f.ToEntity.UUID] && k.stampedKey(f) != "" && k.ClaimedByOthers(&f.Common)
 }
 
-func (k *flows) withdraw(f *api.Flow) removal {
+func (k *flows) Withdraw(f *api.Flow) removal {
 	if k.orphan(f) || k.protected(&f.Common) {
 		return remove.when(k.orphan(f))
 	}
@@ -134,7 +134,7 @@ func (f *flow) claim() *claim {
 	return c
 }
 
-func (f *flow) apply(row *api.Flow) Conflict {
+func (f *flow) Apply(row *api.Flow) Conflict {
 	k := f.k
 	end := func(c lineage.Column) (system, entity, field api.Ref) {
 		return api.Ref{UUID: k.catalog.Systems[k.byName[c.Table].Project]},

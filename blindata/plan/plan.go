@@ -63,9 +63,13 @@ func (s Step[T]) Kept() Step[T] {
 const NoWrite sink.Verb = ""
 
 // Conflict is why a goal cannot be met.
+//
+//nolint:errname // data in a plan, which is an error only once it is reported
 type Conflict string
 
 // The conflicts.
+//
+//nolint:errname // as above
 const (
 	Taken         Conflict = "belongs to someone else"
 	OtherRegion   Conflict = "belongs to a repository of the same name in another region"
@@ -115,7 +119,7 @@ func (s *Set[T]) planGoal(p *Plan[T], goal *Goal[T], rows []*T) {
 		step.Conflict = Ambiguous
 	}
 	if sql, ok := goal.spec.(analyzed[T]); ok && row != nil {
-		step.Reanalyze = sql.needsAnalysis(row)
+		step.Reanalyze = sql.NeedsAnalysis(row)
 	}
 	switch {
 	case step.Conflict != "":
@@ -145,7 +149,7 @@ func (s *Set[T]) choose(goal *Goal[T], rows []*T) (chosen *T, duplicates []*T) {
 	})
 	fixed, isFixed := goal.spec.(unchangeable[T])
 	for _, row := range rows {
-		if chosen == nil && (!isFixed || fixed.matches(row)) {
+		if chosen == nil && (!isFixed || fixed.Matches(row)) {
 			chosen = row
 		} else {
 			duplicates = append(duplicates, row)
@@ -159,7 +163,7 @@ func (s *Set[T]) planRemovals(p *Plan[T], key Digest, rows []*T, duplicates bool
 		return
 	}
 	for _, row := range rows {
-		step := Step[T]{Key: key, Name: s.name(row), Area: "removals", Withdraw: true, Duplicate: duplicates}
+		step := Step[T]{Key: key, Name: s.Name(row), Area: "removals", Withdraw: true, Duplicate: duplicates}
 		if step = s.Revise(step, row); step.Verb != NoWrite {
 			p.Withdraw = append(p.Withdraw, step)
 		} else if !duplicates {
@@ -181,12 +185,12 @@ func (s *Set[T]) Revise(step Step[T], row *T) Step[T] {
 		for _, duplicate := range step.Adopt {
 			adoptClaims(api.Base(next), api.Base(duplicate))
 		}
-		step.Conflict = s.Goal(step.Key).spec.apply(next)
+		step.Conflict = s.Goal(step.Key).spec.Apply(next)
 	case s.Key(row) != step.Key: // it has become something else since it was planned
 	case step.Duplicate && s.keyless:
 		how = remove
 	case s.Owns(row):
-		how = s.withdraw(next)
+		how = s.Withdraw(next)
 	}
 	step.Old, step.New, step.Verb = row, next, sink.Update
 	step.KeepIfEdited = how == removeIfUnedited || how == removeIfUnused

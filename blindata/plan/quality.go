@@ -54,7 +54,7 @@ func (d *Desired) Suite() *Set[api.Suite] {
 type suites struct{ basis[api.Suite] }
 
 func (*suites) Key(s *api.Suite) Digest  { return Hash(s.Code) }
-func (*suites) name(s *api.Suite) string { return s.Code }
+func (*suites) Name(s *api.Suite) string { return s.Code }
 func (*suites) Owns(*api.Suite) bool     { return false }
 
 // Checks returns a quality check for each assertion, named by the assertion's id.
@@ -76,7 +76,7 @@ type checks struct {
 	byCode map[string]Digest
 }
 
-func (*checks) name(c *api.Check) string { return c.Code }
+func (*checks) Name(c *api.Check) string { return c.Code }
 func (k *checks) Owns(c *api.Check) bool { return k.Claims(&c.Common) }
 
 func (k *checks) Key(c *api.Check) Digest {
@@ -86,8 +86,8 @@ func (k *checks) Key(c *api.Check) Digest {
 	return k.byCode[c.Code]
 }
 
-// withdraw disables a check rather than delete it, so that its results stay.
-func (k *checks) withdraw(row *api.Check) removal {
+// Withdraw disables a check rather than delete it, so that its results stay.
+func (k *checks) Withdraw(row *api.Check) removal {
 	mine, _ := k.owner.claimOn(&row.Common)
 	row.Entities, row.Fields = withRefs(row.Entities, nil, mine.Links), withRefs(row.Fields, nil, mine.Links)
 	row.Enabled = false
@@ -123,7 +123,7 @@ type check struct {
 	entities  []string
 }
 
-func (c *check) apply(row *api.Check) Conflict {
+func (c *check) Apply(row *api.Check) Conflict {
 	k, a := c.k, c.assertion
 	if !k.owner.mayTake(&row.Common) {
 		return Taken

@@ -75,9 +75,9 @@ type routines struct {
 }
 
 func (*routines) Key(r *api.Routine) Digest  { return routineKey(r) }
-func (*routines) name(r *api.Routine) string { return r.Catalog + "." + r.Schema + "." + r.Name }
+func (*routines) Name(r *api.Routine) string { return r.Catalog + "." + r.Schema + "." + r.Name }
 
-func (k *routines) withdraw(row *api.Routine) removal {
+func (k *routines) Withdraw(row *api.Routine) removal {
 	if k.protected(&row.Common) {
 		return keep
 	}
@@ -95,14 +95,14 @@ type script struct {
 	initial *api.Routine
 }
 
-func (s *script) needsAnalysis(row *api.Routine) bool {
+func (s *script) NeedsAnalysis(row *api.Routine) bool {
 	mine, _ := s.k.owner.claimOn(&row.Common)
 	return !sameSQL(row.Definition, s.sql.Text()) || s.k.analysisOutdated(&row.Common, s.sql) ||
 		!slices.Equal(mine.Links, []string{s.k.catalog.Bucket}) ||
 		row.Status == api.Pending && !s.k.analyses.UnderWay(s.sql.Key)
 }
 
-func (s *script) apply(row *api.Routine) Conflict {
+func (s *script) Apply(row *api.Routine) Conflict {
 	if !s.k.owner.mayTake(&row.Common) {
 		return Taken
 	}
@@ -125,7 +125,7 @@ type storedRoutine struct {
 	initial *api.Routine
 }
 
-func (s *storedRoutine) apply(row *api.Routine) Conflict {
+func (s *storedRoutine) Apply(row *api.Routine) Conflict {
 	if row.UUID == "" {
 		*row = *s.initial
 	} else if crawled(&row.Common) {

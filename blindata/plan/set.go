@@ -53,26 +53,26 @@ const (
 type (
 	// spec is the content of one goal.
 	spec[T any] interface {
-		// apply makes a row what it should be. Given the zero row, it makes the one to create.
-		apply(row *T) Conflict
+		// Apply makes a row what it should be. Given the zero row, it makes the one to create.
+		Apply(row *T) Conflict
 	}
 	// analyzed is a spec of SQL that Blindata analyzes.
-	analyzed[T any] interface{ needsAnalysis(row *T) bool }
+	analyzed[T any] interface{ NeedsAnalysis(row *T) bool }
 	// unchangeable is a spec that only a row with the same content can meet.
-	unchangeable[T any] interface{ matches(row *T) bool }
+	unchangeable[T any] interface{ Matches(row *T) bool }
 )
 
 // kind is how one kind of row is recognized and given up.
 type kind[T any] interface {
 	// Key returns the key of the goal that a row would meet, or nothing if it can be none of ours.
 	Key(row *T) Digest
-	name(row *T) string
+	Name(row *T) string
 	// Owns reports whether the environment may withdraw the row.
 	Owns(row *T) bool
 	// Contested reports a row which shows that other environments may create the same rows as we do.
 	Contested(row *T) bool
-	// withdraw takes the environment's claim off a row, and says whether the row is then deleted.
-	withdraw(row *T) removal
+	// Withdraw takes the environment's claim off a row, and says whether the row is then deleted.
+	Withdraw(row *T) removal
 }
 
 // removal is what becomes of a withdrawn row.
@@ -102,7 +102,7 @@ type basis[T any] struct {
 
 func (*basis[T]) Contested(*T) bool   { return false }
 func (b *basis[T]) Owns(row *T) bool  { return b.owner.owns(api.Base(row)) }
-func (*basis[T]) withdraw(*T) removal { return keep }
+func (*basis[T]) Withdraw(*T) removal { return keep }
 
 // Set is the desired state of one kind of row.
 type Set[T any] struct {

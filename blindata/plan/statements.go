@@ -122,7 +122,7 @@ func (d *Desired) Statements(c Catalog, submissions []*Submission) *Set[api.Stat
 
 type statements struct{ basis[api.Statement] }
 
-func (*statements) name(row *api.Statement) string { return row.Name }
+func (*statements) Name(row *api.Statement) string { return row.Name }
 
 func (k *statements) Key(row *api.Statement) Digest {
 	// The statements of a script may carry a copy of its properties.
@@ -132,7 +132,7 @@ func (k *statements) Key(row *api.Statement) Digest {
 	return Hash(row.Name)
 }
 
-func (k *statements) withdraw(row *api.Statement) removal {
+func (k *statements) Withdraw(row *api.Statement) removal {
 	return remove.when(!k.protected(&row.Common))
 }
 
@@ -142,13 +142,13 @@ type statement struct {
 	sql *Submission
 }
 
-func (s *statement) matches(row *api.Statement) bool { return sameSQL(row.Text, s.sql.Text()) }
+func (s *statement) Matches(row *api.Statement) bool { return sameSQL(row.Text, s.sql.Text()) }
 
-func (s *statement) needsAnalysis(row *api.Statement) bool {
+func (s *statement) NeedsAnalysis(row *api.Statement) bool {
 	return s.k.analysisOutdated(&row.Common, s.sql)
 }
 
-func (s *statement) apply(row *api.Statement) Conflict {
+func (s *statement) Apply(row *api.Statement) Conflict {
 	if row.UUID == "" {
 		row.Bucket.UUID, row.Name, row.Text = s.k.catalog.Bucket, s.sql.Name, s.sql.Text()
 		_, row.DefaultSchema, _ = schema.SplitName(s.sql.Action.ID)

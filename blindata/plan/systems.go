@@ -39,7 +39,7 @@ type systems struct {
 	exact []string
 }
 
-func (*systems) name(s *api.System) string { return s.Name }
+func (*systems) Name(s *api.System) string { return s.Name }
 
 func (k *systems) Key(s *api.System) Digest {
 	if slices.Contains(k.exact, s.Name) {
@@ -51,7 +51,7 @@ func (k *systems) Key(s *api.System) Digest {
 // anyRow is met by whatever row has the goal's key, and creates one only if there is none.
 type anyRow[T any] struct{ initial T }
 
-func (s anyRow[T]) apply(row *T) Conflict {
+func (s anyRow[T]) Apply(row *T) Conflict {
 	if api.Base(row).UUID == "" {
 		*row = s.initial
 	}
