@@ -107,6 +107,7 @@ func (p *project) resolveWith(n *node, run func(view, *job) *resolve.Outcome) {
 		n.checkKeys(outcomes[0])
 	}
 	n.linkColumns(outcomes)
+	n.addStars(outcomes)
 	n.addDigests(outcomes)
 	v.noteUses()
 	v.noteUnreadable()

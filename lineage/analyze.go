@@ -36,6 +36,9 @@ func analyze(graph *dataform.Graph, catalog *schema.Catalog, cache *Cache) *Resu
 	result.ColumnFlows = collect(p.nodes, func(n *node) *[]ColumnFlow { return &n.columnFlows })
 	result.RowFlows = collect(p.nodes, func(n *node) *[]RowFlow { return &n.rowFlows })
 	result.Gaps = append(collect(p.nodes, func(n *node) *[]Gap { return &n.gaps }), compilationGaps(graph)...)
+	for _, clash := range p.graph.Clashes {
+		result.Gaps = append(result.Gaps, ClashGaps(clash)...)
+	}
 	for _, n := range p.nodes {
 		result.Actions = append(result.Actions, n.Action)
 		result.Routines = append(result.Routines, n.routines...)

@@ -1,6 +1,8 @@
 package lineage
 
 import (
+	"slices"
+
 	"github.com/dflineage/dflineage/lineage/dataform"
 	"github.com/dflineage/dflineage/lineage/googlesql"
 	"github.com/dflineage/dflineage/lineage/resolve"
@@ -30,9 +32,9 @@ func (in *Inspector) Fragments(id string) (jobs []Fragments) {
 	return jobs
 }
 
-// Inputs returns what the result was made from, or nil for a stored result.
+// Inputs returns what the result was made from, or nil if any of it is stored lineage.
 func (r *Result) Inputs() (*dataform.Graph, *schema.Catalog) {
-	if r.project == nil {
+	if r.project == nil || slices.ContainsFunc(r.Actions, func(a Action) bool { return a.Source == nil }) {
 		return nil, nil
 	}
 	return r.project.graph, r.project.catalog

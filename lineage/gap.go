@@ -46,6 +46,12 @@ const (
 	InternalError             Reason = "INTERNAL_ERROR"
 )
 
+// What a join of repositories could not settle.
+const (
+	TableBuiltTwice Reason = "TABLE_BUILT_TWICE"
+	SchemaOutOfStep Reason = "SCHEMA_OUT_OF_STEP"
+)
+
 // What could not be read from Dataform.
 const (
 	AccessDenied        Reason = "ACCESS_DENIED"

@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -107,7 +108,7 @@ func (p *project) newJob(n *node, parts []part) *job {
 		at = parts[i].End + googlesql.Pos(len(partSeparator))
 	}
 	text := strings.Join(texts, partSeparator)
-	script := resolve.Script{Text: text, Project: p.graph.DefaultProject}
+	script := resolve.Script{Text: text, Project: cmp.Or(n.Source.Member.DefaultProject, p.graph.DefaultProject)}
 	if n.hasOutput() || n.Kind == dataform.Assertion {
 		script.Owner = n.ID
 	}

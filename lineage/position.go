@@ -63,7 +63,7 @@ func (j *job) position(pos googlesql.Pos) Position {
 	}
 
 	place, isVerbatim := j.placeInFile(i, int(offset))
-	position := Position{File: cmp.Or(place.Include, j.action.File), Line: place.Line, Column: place.Column}
+	position := Position{File: cmp.Or(j.action.Member.Path(place.Include), j.action.File), Line: place.Line, Column: place.Column}
 	if !isVerbatim {
 		position.Compiled = &compiled
 	}
@@ -108,7 +108,7 @@ func (a *Action) Line(p Position) (string, bool) {
 	file := a.Source.SourceFile
 	if !p.InFile() {
 		file = sqlx.NewFile("", compiledText(a.Source, p.Part))
-	} else if include := file.Include(p.File); include != nil {
+	} else if include := file.Include(a.Source.Member.File(p.File)); include != nil {
 		file = include
 	}
 	return file.Line(p.Line)

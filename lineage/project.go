@@ -88,6 +88,7 @@ func newAction(a *dataform.Action) Action {
 	action := Action{
 		ID: a.Target.String(), Kind: a.Kind, File: a.File, Description: a.Description, Disabled: a.Disabled, Source: a,
 	}
+	action.Repository = a.Member.Name
 	action.TextDigest, action.Config = textDigest(a), configOf(a)
 	if a.CanonicalTarget != a.Target && a.CanonicalTarget != (dataform.Target{}) {
 		action.CanonicalID = a.CanonicalTarget.String()

@@ -136,6 +136,18 @@ var Explanations = []Explanation{
 		Remedy:  "Report it, with the action's SQL if you can share it.",
 	},
 	{
+		Reason: TableBuiltTwice, Hides: HidesTables,
+		Meaning: "Two [joined repositories](repositories.md) build one table in different ways. Its readers are " +
+			"linked to the first, and the other is shown as `TABLE@REPOSITORY`.",
+		Remedy: "Build the table in one repository, and declare it in the other.",
+	},
+	{
+		Reason: SchemaOutOfStep, Hides: HidesColumns,
+		Meaning: "Stored lineage was made with other columns of a table than another " +
+			"[joined repository](repositories.md) now builds it with.",
+		Remedy: "Run that table, and then analyze or `sync` the reader again.",
+	},
+	{
 		Reason: AccessDenied, Hides: HidesTables,
 		Meaning: "Google refused a project, a location or a call.",
 		Remedy:  "Run `dflineage check`, which names the role to grant.",

@@ -46,6 +46,8 @@ type Action struct {
 	Kind dataform.Kind `json:"kind"`
 	// CanonicalID is the same in every environment. It is empty where it equals ID.
 	CanonicalID string `json:"canonicalId,omitempty"`
+	// Repository is set where several are joined, and File then starts with it.
+	Repository  string `json:"repository,omitempty"`
 	File        string `json:"file,omitempty"`
 	Description string `json:"description,omitempty"`
 	Disabled    bool   `json:"disabled,omitempty"`
@@ -71,6 +73,8 @@ type Action struct {
 	// Unresolved are the written columns whose sources are not all known. A star stands
 	// for unknown columns, and a table with no column for what decides its rows.
 	Unresolved []Column `json:"unresolved,omitempty"`
+	// Stars say which of the unknown columns are copies, and of what.
+	Stars []Star `json:"stars,omitempty"`
 	// Incomplete marks an action that touches an object whose metadata could not be
 	// read. Lineage that it no longer shows may still be true.
 	Incomplete bool `json:"incomplete,omitempty"`

@@ -16,6 +16,8 @@ type Snapshot struct {
 	Result
 	Environment dataform.Environment `json:"environment,omitzero"`
 	Compilation dataform.Compilation `json:"compilation,omitzero"`
+	// Members take their place where several environments are joined.
+	Members []Member `json:"members,omitempty"`
 	// Runs holds the latest runs of each action, newest first.
 	Runs map[string][]Run `json:"runs,omitempty"`
 	// StoredTables names the tables that actions build and whose schema was known beforehand.
@@ -68,6 +70,9 @@ func (s *Snapshot) WriteJSON(w io.Writer) error {
 	}
 	if s.Compilation.ID != "" {
 		out.Member("compilation", s.Compilation)
+	}
+	if len(s.Members) > 0 {
+		jsonfile.List(out, "members", s.Members)
 	}
 	if s.Checked {
 		out.Member("checked", true)

@@ -76,7 +76,8 @@ func (p *project) describeTable(known *resolve.Table) Table {
 		builder = p.built[t.Name].by // it creates the table in a procedure, say
 	}
 	if builder != nil {
-		t.Action, t.Location = builder.ID, cmp.Or(t.Location, p.graph.DefaultLocation)
+		t.Action = builder.ID
+		t.Location = cmp.Or(t.Location, builder.Source.Member.DefaultLocation, p.graph.DefaultLocation)
 	}
 	if n := p.byID[t.Name]; n != nil {
 		t.Action, t.Type, t.Description = n.ID, cmp.Or(tableTypes[n.Kind], t.Type), cmp.Or(n.Description, t.Description)

@@ -59,7 +59,8 @@ func (v view) noteUnawaited(j *job, outcome *resolve.Outcome) {
 	}
 }
 
-// settleUnawaited drops the tables that actions wait for through others, and turns a wildcard into its shards.
+// settleUnawaited drops the tables that actions wait for through others, and those of other
+// repositories, which they cannot wait for. It turns a wildcard into its shards.
 func (p *project) settleUnawaited(result *Result) {
 	var shards map[string][]string
 	for i, n := range p.nodes {
@@ -76,7 +77,7 @@ func (p *project) settleUnawaited(result *Result) {
 				tables = shards[read.Name]
 			}
 			for _, table := range tables {
-				if b := p.builders[table]; b != nil && !b.Disabled && !p.awaits(n, table) {
+				if b := p.builders[table]; b != nil && !b.Disabled && b.Repository == n.Repository && !p.awaits(n, table) {
 					unawaited = append(unawaited, Mention{table, read.Position})
 				}
 			}
@@ -94,7 +95,7 @@ func (p *project) awaits(n *node, table string) bool {
 			return true
 		}
 		for _, target := range pending[0].Source.Dependencies {
-			if next := p.byID[target.String()]; next != nil && !seen[next] {
+			if next := p.byID[target.String()]; next != nil && !seen[next] && next.Repository == n.Repository {
 				seen[next], pending = true, append(pending, next)
 			}
 		}

@@ -14,25 +14,26 @@ import (
 func (c *cli) analyzeCommand() *cobra.Command {
 	var schemas, format string
 	cmd := &cobra.Command{
-		Use:   "analyze GRAPH",
+		Use:   "analyze GRAPH...",
 		Short: "Print the lineage of a project",
 		Long: `Analyze works out which tables and columns flow into which, and names a gap for
 whatever it cannot know. It needs no account. The text is a summary; the JSON has
 every flow.
 
-` + graphHelp,
+` + graphHelp + severalHelp,
 		Example: `  dflineage analyze .
+  dflineage analyze core marketing finance
   dflineage analyze graph.json --schemas schemas --format json > lineage.json`,
-		Args: arguments("GRAPH"),
+		Args: arguments("GRAPH..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			snapshots, err := c.loadSnapshots(cmd.Context(), args, schemas)
+			project, err := c.loadProject(cmd.Context(), args, schemas)
 			if err != nil {
 				return err
 			}
 			if format == "json" {
-				return snapshots[0].WriteJSON(c.stdout)
+				return project.WriteJSON(c.stdout)
 			}
-			return printSummary(c.stdout, &snapshots[0].Result)
+			return printSummary(c.stdout, &project.Result)
 		},
 	}
 	schemasFlag(cmd, &schemas)

@@ -53,7 +53,9 @@ func inRepository(folder string) func(lineage.Position) lineage.Position {
 		}
 	}
 	return func(at lineage.Position) lineage.Position {
-		if at.File != "" {
+		if inside, isInside := strings.CutPrefix(at.File, filepath.ToSlash(dir)+"/"); isInside {
+			at.File = inside // one of several repositories, given by its whole path
+		} else if at.File != "" && !filepath.IsAbs(at.File) {
 			at.File = path.Join(prefix, at.File)
 		}
 		return at

@@ -21,7 +21,7 @@ const never = "never"
 type diffFlags struct {
 	schemas, format, base string
 	settings, failOn      string
-	accept                []string
+	accept, downstream    []string
 	includeSQL, all       bool
 }
 
@@ -39,6 +39,7 @@ With --base, it compares a project's folder with where its branch left REF.
 OLD and NEW are each a GRAPH.
 ` + graphHelp,
 		Example: `  dflineage diff --base main
+  dflineage diff --base main --downstream ../marketing
   dflineage diff --base main --include-sql --format markdown
   dflineage diff --base main --format html > change.html
   dflineage diff lineage.json . --fail-on refresh`,
@@ -55,6 +56,8 @@ OLD and NEW are each a GRAPH.
 	formatFlag(cmd, &f.format, "text", "json", "markdown", "github", "html")
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", "compare the folder with this git `REF`")
+	flags.StringArrayVar(&f.downstream, "downstream", nil,
+		"also check this other repository's `GRAPH`, which reads the project; may be repeated")
 	flags.BoolVar(&f.includeSQL, "include-sql", false, "show the old and the new SQL of each edit")
 	flags.BoolVar(&f.all, "all", false, "cut no list short, and list every changed flow too")
 	flags.StringArrayVar(&f.accept, "accept", nil, "let the breaks of this `ACTION` through; may be repeated")
@@ -76,7 +79,7 @@ func (c *cli) diff(ctx context.Context, args []string, f diffFlags) error {
 		return err
 	}
 	c.warnOfCompilationErrors(inputs[0]) // those of NEW are in the report
-	sides, err := c.analyzeInputs(ctx, inputs, f.schemas)
+	sides, err := c.analyzeSides(ctx, inputs, f)
 	if err != nil {
 		return err
 	}
@@ -101,10 +104,11 @@ func (c *cli) readSides(ctx context.Context, args []string, base string) ([]*inp
 		inputs := newInputs(args)
 		return inputs, c.readInputs(ctx, inputs)
 	}
-	dir, err := projectOrHere(args)
+	args, err := projectOrHere(args)
 	if err != nil {
 		return nil, err
 	}
+	dir := args[0]
 	if err := checkFolder("the folder", dir); err != nil {
 		return nil, err
 	}

@@ -277,7 +277,11 @@ func (d diffWords) commands() (commands []string) {
 		return nil
 	}
 	for _, run := range d.Runs {
-		words := append([]string{"dataform", "run"}, d.runFlags...)
+		words := []string{"dataform", "run"}
+		if run.Repository != "" {
+			words = append(words, run.Repository)
+		}
+		words = append(words, d.runFlags...)
 		if run.FullRefresh {
 			words = append(words, "--full-refresh")
 		}

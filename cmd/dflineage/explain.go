@@ -21,7 +21,7 @@ type explainFlags struct {
 func (c *cli) explainCommand() *cobra.Command {
 	var f explainFlags
 	cmd := &cobra.Command{
-		Use:   "explain [PROJECT] TABLE:COLUMN",
+		Use:   "explain [PROJECT...] TABLE:COLUMN",
 		Short: "Show how a column is calculated, down to the raw columns",
 		Long: `Explain prints each expression between a column and its ultimate sources, with its
 file and line, through CTEs, models, variables and functions. Renames are left
@@ -30,11 +30,11 @@ may leave out its project and dataset if that leaves no doubt.
 
 PROJECT is a Dataform project's folder, by default the current one. Dataform's
 CLI compiles it, running the project's JavaScript. It may also be what
-'dataform compile --json' prints. Stored lineage will not do, as it has no SQL.`,
+'dataform compile --json' prints. Stored lineage will not do, as it has no SQL.` + severalHelp,
 		Example: `  dflineage explain orders:revenue
   dflineage explain path/to/project customers:address.city --all
   dflineage explain graph.json acme.shop.orders:revenue --format json`,
-		Args: arguments("TABLE:COLUMN", "[PROJECT]"),
+		Args: arguments("TABLE:COLUMN", "[PROJECT...]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := projectOrHere(args[:len(args)-1])
 			if err != nil {
@@ -49,19 +49,19 @@ CLI compiles it, running the project's JavaScript. It may also be what
 	return cmd
 }
 
-func (c *cli) explain(ctx context.Context, project, name string, f *explainFlags) error {
+func (c *cli) explain(ctx context.Context, projects []string, name string, f *explainFlags) error {
 	if !strings.Contains(name, ":") {
 		return usageErrorf("name a column as TABLE:COLUMN")
 	}
-	results, err := c.loadResults(ctx, []string{project}, f.schemas)
+	project, err := c.loadProject(ctx, projects, f.schemas)
 	if err != nil {
 		return err
 	}
-	explainer, err := explain.New(results[0])
+	explainer, err := explain.New(&project.Result)
 	if err != nil {
-		return fmt.Errorf("%s: %w; give the project's folder or its compiled graph", printable(project), err)
+		return fmt.Errorf("%s: %w; give the project's folder or its compiled graph", printable(projects[0]), err)
 	}
-	column, err := findAsset(trace.New(&lineage.Result{Tables: results[0].Tables}), name)
+	column, err := findAsset(trace.New(&lineage.Result{Tables: project.Tables}), name)
 	if err != nil {
 		return err
 	}

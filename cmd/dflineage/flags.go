@@ -11,13 +11,14 @@ import (
 )
 
 // arguments accepts exactly the named arguments, of which those in brackets may be left out.
+// One that ends in dots may be repeated.
 func arguments(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		switch {
-		case len(args) > len(names):
+		case len(args) > len(names) && !strings.Contains(strings.Join(names, ""), "..."):
 			return fmt.Errorf("unexpected argument %q", args[len(names)])
 		case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
-			return fmt.Errorf("missing argument %s", names[len(args)])
+			return fmt.Errorf("missing argument %s", strings.TrimSuffix(names[len(args)], "..."))
 		}
 		return nil
 	}

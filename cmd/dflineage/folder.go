@@ -45,15 +45,15 @@ func (c *cli) withCompileFlags(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// projectOrHere returns the argument of a command for which it is optional.
-func projectOrHere(args []string) (string, error) {
+// projectOrHere returns the arguments of a command for which they are optional.
+func projectOrHere(args []string) ([]string, error) {
 	switch {
 	case len(args) > 0:
-		return args[0], nil
+		return args, nil
 	case compile.IsProject("."):
-		return ".", nil
+		return []string{"."}, nil
 	}
-	return "", usageErrorf("missing argument GRAPH, as the current folder is not a Dataform project")
+	return nil, usageErrorf("missing argument GRAPH, as the current folder is not a Dataform project")
 }
 
 func (c *cli) compileFolders(ctx context.Context, inputs []*input, folders []string) error {

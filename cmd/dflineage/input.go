@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/dflineage/dflineage/internal/gcp"
@@ -21,6 +22,8 @@ type input struct {
 	// name stands for the input in messages.
 	name     string
 	isFolder bool
+	// repository tells it from the others in a project of several, and is otherwise empty.
+	repository string
 
 	graph  *dataform.Graph
 	stored *lineage.Snapshot
@@ -46,10 +49,11 @@ func newInputs(args []string) []*input {
 }
 
 // readInputs reads each input, and compiles the folders among them side by side.
-func (c *cli) readInputs(ctx context.Context, inputs []*input) error {
+// Earlier are the command's inputs that have been read already.
+func (c *cli) readInputs(ctx context.Context, inputs []*input, earlier ...*input) error {
 	var folders []string
 	fromStdin := 0
-	for _, in := range inputs {
+	for _, in := range slices.Concat(inputs, earlier) {
 		if in.isFolder {
 			folders = append(folders, in.arg)
 		} else if in.arg == "-" {

@@ -20,24 +20,24 @@ type lintFlags struct{ schemas, settings, format string }
 func (c *cli) lintCommand() *cobra.Command {
 	var f lintFlags
 	cmd := &cobra.Command{
-		Use:   "lint [GRAPH]",
+		Use:   "lint [GRAPH...]",
 		Short: "Check a whole project offline, and follow its policy tags",
 		Long: `Lint reports as errors what BigQuery or Dataform would refuse, and as warnings what
 lineage shows: lost policy tags, missing refs, and unused or undefined columns. It
 needs no credentials, and exits with status 3 if there is an error. GRAPH is the
 current folder by default.
 
-` + graphHelp,
+` + graphHelp + severalHelp,
 		Example: `  dflineage lint
   dflineage lint warehouse --format github
   dflineage lint graph.json --schemas schemas --format sarif > lint.sarif`,
-		Args: arguments("[GRAPH]"),
+		Args: arguments("[GRAPH...]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			arg, err := projectOrHere(args)
+			args, err := projectOrHere(args)
 			if err != nil {
 				return err
 			}
-			return c.lint(cmd.Context(), arg, &f)
+			return c.lint(cmd.Context(), args, &f)
 		},
 	}
 	schemasFlag(cmd, &f.schemas)
@@ -55,21 +55,24 @@ type lintReport struct {
 	notes []string
 }
 
-func (c *cli) lint(ctx context.Context, arg string, f *lintFlags) error {
-	inputs := newInputs([]string{arg})
-	settings, err := readProjectSettings(f.settings, inputs[0])
+func (c *cli) lint(ctx context.Context, args []string, f *lintFlags) error {
+	inputs := newInputs(args)
+	settings, err := readLintSettings(f.settings, inputs)
 	if err != nil {
 		return err
 	}
 	if err := c.readInputs(ctx, inputs); err != nil {
 		return err
 	}
-	snapshots, err := c.analyzeInputs(ctx, inputs, f.schemas)
+	project, err := c.analyzeProject(ctx, inputs, f.schemas)
 	if err != nil {
 		return err
 	}
-	result := &snapshots[0].Result
-	report := &lintReport{Report: settings.Lint.Apply(result, lint.Check(result)), input: inputs[0], result: result}
+	result := &project.Result
+	report := &lintReport{Report: settings.apply(result, lint.Check(result)), input: inputs[0], result: result}
+	if len(inputs) > 1 {
+		report.input = &input{name: "the project"} // its files count from the current folder
+	}
 	lint.Locate(result, report.Findings)
 	report.addNotes()
 

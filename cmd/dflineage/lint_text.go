@@ -64,7 +64,7 @@ func (r *lintReport) printFinding(w io.Writer, f *lint.Finding, action *lineage.
 	at := f.Position
 	if at.File == "" {
 		at.File = cmp.Or(f.Action, r.input.name)
-	} else {
+	} else if !filepath.IsAbs(at.File) {
 		at.File = filepath.Join(r.input.folder(), at.File) // as an editor can open it
 	}
 	message := strings.Split(strings.TrimSpace(f.Message), "\n")

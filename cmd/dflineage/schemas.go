@@ -34,11 +34,11 @@ GRAPH is a Dataform project's folder, by default the current one, or what
   dflineage schemas graph.json --out schemas`,
 		Args: arguments("[GRAPH]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			arg, err := projectOrHere(args)
+			args, err := projectOrHere(args)
 			if err != nil {
 				return err
 			}
-			return c.saveSchemas(cmd.Context(), arg, out)
+			return c.saveSchemas(cmd.Context(), args[0], out)
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "`DIR` to save them in (default FOLDER/schemas, or schemas for a file)")

@@ -30,16 +30,13 @@ func (c *cli) traceCommand() *cobra.Command {
 		Short: "Follow a table or column upstream or downstream",
 		Long: `Trace shows where a table, column or nested field comes from, or what depends on
 it. TABLE may leave out its project and dataset if that leaves no doubt. A record
-stands for its fields, and TABLE:* for every column. Several graphs are joined
-where they name the same table.
+stands for its fields, and TABLE:* for every column.
 
-` + graphHelp,
+` + graphHelp + severalHelp,
 		Example: `  dflineage trace graph.json customers:address.city --upstream
   dflineage trace graph.json acme.shop.users:email --downstream --exact --format csv
   dflineage trace core.json marketing.json users --to campaigns --format mermaid`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			return arguments("GRAPH", "TABLE[:COLUMN]")(cmd, args[:min(len(args), 2)])
-		},
+		Args: arguments("GRAPH...", "TABLE[:COLUMN]"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.trace(cmd.Context(), args[:len(args)-1], args[len(args)-1], &f)
 		},
@@ -78,10 +75,11 @@ func (c *cli) trace(ctx context.Context, graphs []string, name string, f *traceF
 	case !f.google.on && (f.google.project != "" || f.google.locations != nil):
 		return usageErrorf("--google-project and --google-location need --google")
 	}
-	results, err := c.loadResults(ctx, graphs, f.schemas)
+	project, err := c.loadProject(ctx, graphs, f.schemas)
 	if err != nil {
 		return err
 	}
+	results := []*lineage.Result{&project.Result}
 	graph := trace.New(results...)
 	if f.google.on {
 		if graph, err = c.withGoogle(ctx, graph, results, name, f); err != nil {

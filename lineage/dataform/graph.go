@@ -19,6 +19,8 @@ type Graph struct {
 	LineageEnabled *bool
 	Actions        []*Action
 	Errors         []CompilationError
+	// Clashes are only in a graph that joins several repositories.
+	Clashes []Clash
 }
 
 // Kind is what an action is.
@@ -51,6 +53,7 @@ type Action struct {
 	// CanonicalTarget is Target before an environment's prefixes and suffixes.
 	CanonicalTarget Target
 	File            string
+	Member          Member
 	// SourceFile is nil for a graph that came without its sources.
 	SourceFile   *sqlx.File
 	Disabled     bool

@@ -192,6 +192,9 @@ func (c *comparison) lost(name string) bool {
 		return false
 	}
 	is := c.after.maker(name)
+	if is != nil && is.Kind == dataform.Declaration && is.Repository != was.Repository {
+		return true // the reader declared it all along
+	}
 	// An operation keeps its name when it stops creating a table or routine of that name.
 	return is == nil || is.Kind == dataform.Operations && c.before.creates(name) && !c.after.creates(name)
 }

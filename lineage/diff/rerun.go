@@ -3,6 +3,7 @@ package diff
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -11,6 +12,8 @@ import (
 // Run is one `dataform run`. Its flag --full-refresh applies to every incremental table in it,
 // so a rebuild takes several where only some of them need it.
 type Run struct {
+	// Repository is empty for the one that changed.
+	Repository  string   `json:"repository,omitempty"`
 	Actions     []string `json:"actions"`
 	FullRefresh bool     `json:"fullRefresh,omitempty"`
 }
@@ -71,13 +74,15 @@ func (p *runPlan) add(action *lineage.Action, refresh bool, prerequisites iter.S
 		at = max(at, p.runOf[earlier])
 	}
 	isIncremental := action.Kind == dataform.IncrementalTable
-	for isIncremental && at < len(p.runs) && p.hasIncremental[at] && p.runs[at].FullRefresh != refresh {
+	for at < len(p.runs) && (p.runs[at].Repository != action.Repository ||
+		isIncremental && p.hasIncremental[at] && p.runs[at].FullRefresh != refresh) {
 		at++
 	}
 	if at == len(p.runs) {
-		p.runs, p.hasIncremental = append(p.runs, Run{}), append(p.hasIncremental, false)
+		p.runs, p.hasIncremental = append(p.runs, Run{Repository: action.Repository}), append(p.hasIncremental, false)
 	}
-	p.runs[at].Actions, p.runOf[action] = append(p.runs[at].Actions, action.ID), at
+	name := strings.TrimSuffix(action.ID, "@"+action.Repository) // see [dataform.Clash]
+	p.runs[at].Actions, p.runOf[action] = append(p.runs[at].Actions, name), at
 	if isIncremental {
 		p.runs[at].FullRefresh, p.hasIncremental[at] = refresh, true
 	}

@@ -42,6 +42,8 @@ type Finding struct {
 
 	// Path leads from a tagged column to the one that loses the tag.
 	Path []lineage.Column
+	// Repository is the action's, where several are joined. The file's path starts with it.
+	Repository string
 	// Fix is the line of config that mends it, if there is one.
 	Fix string
 	// Reason is why the [Settings] accept the finding, if they do.

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
@@ -56,8 +57,8 @@ func (p *project) add(f Finding) {
 	if f.Table == "" {
 		f.Table = f.Action
 	}
-	if a := p.actions[f.Action]; a != nil && f.Position.File == "" {
-		f.Position.File = a.File
+	if a := p.actions[f.Action]; a != nil {
+		f.Repository, f.Position.File = a.Repository, cmp.Or(f.Position.File, a.File)
 	}
 	p.findings = append(p.findings, f)
 }

@@ -131,7 +131,7 @@ func (a *Acceptance) Matches(f *Finding, canonicalTable string) bool {
 	return (a.Table == "" || MatchTable(a.Table, f.Table) || MatchTable(a.Table, canonicalTable)) &&
 		(a.Column == "" || match(strings.ToLower(a.Column), strings.ToLower(column)) ||
 			match(strings.ToLower(a.Column)+".*", strings.ToLower(column))) &&
-		(a.File == "" || match(a.File, f.Position.File))
+		(a.File == "" || match(a.File, strings.TrimPrefix(f.Position.File, f.Repository+"/")))
 }
 
 // MatchTable reports whether a pattern of the settings matches the last parts of a table's name, as many as it has.

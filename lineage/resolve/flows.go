@@ -181,6 +181,7 @@ func (r *resolver) columnFlows(w *Write, prefix string, columns *record) {
 		case c.rest != nil:
 			r.report(c.rest.gap)
 			w.Unresolved = append(w.Unresolved, prefix+AnyColumn)
+			r.noteCopiedStar(w, prefix, c, columns)
 			r.inferFlows(w, prefix, c, columns)
 		case c.name == "":
 		case c.value.record != nil:

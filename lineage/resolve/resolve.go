@@ -149,6 +149,8 @@ type Write struct {
 	RowsUnresolved bool
 	// Inferred are the columns that only [Evidence] shows a star to write.
 	Inferred []string
+	// Stars are those of the unknown columns that are copies.
+	Stars []Star
 }
 
 // Column is a leaf of a stored table.
