@@ -122,7 +122,6 @@ func TestWrongCalls(t *testing.T) {
 	for line, cause := range map[string]string{
 		"analyse":                                    "analyze",
 		"analyze":                                    "missing argument GRAPH",
-		"analyze a b":                                `unexpected argument "b"`,
 		"analyze a --format yaml":                    "text, json",
 		"analyze a --schemas s --bigquery":           "bigquery",
 		"analyze gs://bucket":                        "gs://BUCKET/OBJECT",

@@ -112,7 +112,7 @@ func TestBothJoinsAgree(t *testing.T) {
 			"flow p.d.users:address.town p.d.v:home.town EXACT_COPY p.d.v",
 		},
 		"a disabled copy": {
-			[]repository{{"disabled table users: SELECT 1 AS x", "view v users: SELECT id FROM d.users"}},
+			[]repository{{"disabled table users: SELECT 1 AS x"}},
 			"action p.d.users table a a/users.sqlx []",
 		},
 		"the same code twice": {

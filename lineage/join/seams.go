@@ -11,10 +11,9 @@ import (
 // seams completes the flows out of tables whose columns a member did not know, and the join does.
 type seams struct {
 	*lineage.Result
-	tables  map[string]*seam
-	actions map[string]*lineage.Action
-	// closed holds each action and table for which a star was expanded in full.
-	closed map[[2]string]bool
+	tables map[string]*seam
+	// closed holds the actions that have no unknown column left.
+	closed map[string]bool
 }
 
 // seam is a table, with what goes into it from such tables.
@@ -37,7 +36,7 @@ func closeSeams(result *lineage.Result, open map[string]bool) {
 	if len(open) == 0 {
 		return
 	}
-	s := &seams{result, map[string]*seam{}, map[string]*lineage.Action{}, map[[2]string]bool{}}
+	s := &seams{result, map[string]*seam{}, map[string]bool{}}
 	for i := range result.Tables {
 		s.tables[result.Tables[i].Name] = &seam{Table: &result.Tables[i]}
 	}
@@ -48,7 +47,6 @@ func closeSeams(result *lineage.Result, open map[string]bool) {
 	}
 	for i := range result.Actions {
 		a := &result.Actions[i]
-		s.actions[a.ID] = a
 		for _, st := range a.Stars {
 			if t := s.tables[st.To.Table]; t != nil {
 				t.stars = append(t.stars, star{st, a})
@@ -65,8 +63,7 @@ func closeSeams(result *lineage.Result, open map[string]bool) {
 	}
 	result.ColumnFlows = slices.DeleteFunc(result.ColumnFlows, func(f lineage.ColumnFlow) bool { return f.Action == "" })
 	result.Gaps = slices.DeleteFunc(result.Gaps, func(g lineage.Gap) bool {
-		a := s.actions[g.Action]
-		return g.Reason == lineage.ColumnsUnavailable && s.closed[[2]string{g.Action, g.Subject}] && len(a.Unresolved) == 0
+		return g.Reason == lineage.ColumnsUnavailable && s.closed[g.Action]
 	})
 }
 
@@ -175,7 +172,6 @@ func (s *seams) resolved(t *seam, st star) {
 	a.Stars = slices.DeleteFunc(slices.Clone(a.Stars), func(other lineage.Star) bool {
 		return other.From == st.From && other.To == st.To
 	})
-	s.closed[[2]string{a.ID, st.From.Table}] = true
 	if st.BesideOthers || slices.ContainsFunc(a.Stars, func(other lineage.Star) bool { return other.To == st.To }) {
 		return
 	}
@@ -183,6 +179,7 @@ func (s *seams) resolved(t *seam, st star) {
 	a.Unresolved = slices.DeleteFunc(slices.Clone(a.Unresolved), func(c lineage.Column) bool {
 		return c == inside(st.To, "*")
 	})
+	s.closed[a.ID] = len(a.Unresolved) == 0 && !a.MayNameMore
 	if st.To.Column == "" {
 		t.unknowns -= before - len(a.Unresolved)
 		t.Partial = t.Partial && t.unknowns > 0
