@@ -121,7 +121,7 @@ func TestARebuildRefreshesOnlyWhatNeedsIt(t *testing.T) {
 		"operations export: EXPORT DATA OPTIONS (uri = 'gs://b/*') AS SELECT x FROM d.a",
 	)
 	equal(t, short(fmt.Sprint(report.Rerun, report.FullRefresh, report.Runs)),
-		"[a log check export next] [log] [{[a log check export] true} {[next] false}]")
+		"[a log check export next] [log] [{ [a log check export] true} { [next] false}]")
 }
 
 func TestThePolicy(t *testing.T) {
