@@ -135,6 +135,21 @@ func TestReplayAddsNothing(t *testing.T) {
 	}
 }
 
+func TestALateRunKeepsItsLinksWhileTheLiveReleaseHidesItsAction(t *testing.T) {
+	f := started(t, emittest.Shop())
+	late := *f.Invoke(f.Live, dataform.Succeeded, "assertion")
+	f.Invocations, f.Now = nil, f.Now.Add(time.Hour)
+	f.Invoke(f.Live, dataform.Succeeded, "view")
+	f.Publish(t)
+	before := len(f.Links())
+	f.Invocations = []sink.Invocation{late}
+	f.Live, f.HoldDeletions = emittest.Shop().Remove("assertion").Release(), true
+	f.Publish(t)
+	if links := f.Links(); len(links) != before+1 {
+		t.Errorf("the assertion's link is not among %q", links)
+	}
+}
+
 func TestRunOfAnEarlierRelease(t *testing.T) {
 	f := started(t, changedShop())
 	f.Invoke(emittest.Shop().Release(), dataform.Succeeded, "view")

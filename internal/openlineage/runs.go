@@ -47,7 +47,9 @@ func (p *publisher) targetOf(in *emit.Invocation, r *emit.Run) runTarget {
 	}
 	// A run that did not succeed moved no data, so it repeats the edges that its job has.
 	// So does any run for a catalog that could not take the edges of an old one back.
-	if r.State != dataform.Succeeded || p.catalog.edgesOnly {
+	// An assertion that errors hide from the live release keeps its own, as only its runs give it any.
+	hidden := live == nil && r.Task != nil && isAssertion(r.Task) && !p.Job.MayDelete()
+	if r.State != dataform.Succeeded && !hidden || p.catalog.edgesOnly {
 		to.tasks, to.task = p.Live, live
 	}
 	key, unlinked := jobKey(action, to.name), runTarget{name: to.name + unlinkedSuffix}

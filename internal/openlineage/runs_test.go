@@ -106,6 +106,15 @@ func TestAssertionsCarryTheirResult(t *testing.T) {
 	c.expect(t, "release assertion", "release assertion.verdict")
 }
 
+func TestAFailedAssertionKeepsItsEdgeWhileTheLiveReleaseHidesIt(t *testing.T) {
+	c, env := started(t, emittest.Shop().Release())
+	env.Invoke(env.Live, dataform.Failed, "assertion")
+	env.Live, env.HoldDeletions = emittest.Shop().Remove("assertion").Release(), true
+	env.Publish(t)
+	c.expect(t, "START prod", "FAIL prod", "START assertion: table > assertion", "FAIL assertion: table > assertion",
+		"START assertion.verdict: table >", "COMPLETE assertion.verdict: table >")
+}
+
 func TestReplayRepeatsTheSameEvents(t *testing.T) {
 	c, env := started(t, emittest.Shop().Release())
 	run := *env.Invoke(env.Live, dataform.Succeeded)
