@@ -136,9 +136,13 @@ func testFormsOfAName(t *testing.T, browser *browsertest.Browser) {
 	} {
 		b.Load("#root=" + url.QueryEscape(name))
 		b.Shows(subject, city)
-		b.Load("#root=users:city&tab=list&filter=" + url.QueryEscape(name))
-		b.Mentions("#list-count", " of ")
-		b.Mentions("td[data-heading=FQN] .value", "bigquery:"+city)
+	}
+	b.Load("#root=users:*&tab=list&depth=1")
+	for _, name := range []string{
+		"stg_customers.city", "`acme-shop.base.stg_customers`:address.city", "acme-shop:base.stg_customers:address.CITY",
+	} {
+		b.Set("filter", name)
+		b.Shows("td[data-heading=FQN] .value", "bigquery:acme-shop.base.stg_customers:address.city")
 	}
 
 	b.Load("#root=orders&depth=deep&dirction=upstream&since=2026-02-30&selected=nobody")

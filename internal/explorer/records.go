@@ -10,22 +10,33 @@ import (
 type records struct {
 	Fields []string `json:"fields"`
 	Length int      `json:"length"`
-	// Data holds each value less the one above it, as a varint. Neighbours are alike, so most take one byte.
+	// Data is varints. A row starts with a bit for each value that differs from the one above it, and then has
+	// those differences. Neighbours are alike, so most rows take a few bytes.
 	Data []byte `json:"data"`
 
-	last []int32
+	last []int
 }
 
 // newRecords takes the names of the fields, with spaces between them.
 func newRecords(names string) records {
 	fields := strings.Fields(names)
-	return records{Fields: fields, Data: []byte{}, last: make([]int32, len(fields))}
+	return records{Fields: fields, Data: []byte{}, last: make([]int, len(fields))}
 }
 
 func (r *records) add(values ...int) {
+	var differs uint64
 	for i, last := range r.last {
-		r.last[i] = int32(values[i]) //nolint:gosec // only a time can overflow, and it is read as unsigned
-		r.Data = binary.AppendVarint(r.Data, int64(r.last[i]-last))
+		if values[i] != last {
+			differs |= 1 << i
+		}
+	}
+	r.Data = binary.AppendUvarint(r.Data, differs)
+	for i, last := range r.last {
+		if values[i] != last {
+			// Only a time can overflow, and the page reads it as unsigned.
+			r.Data = binary.AppendVarint(r.Data, int64(int32(values[i]-last))) //nolint:gosec // see above
+			r.last[i] = values[i]
+		}
 	}
 	r.Length++
 }

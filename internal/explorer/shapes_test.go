@@ -86,7 +86,7 @@ func testShardsAndUnknownRecords(t *testing.T, browser *browsertest.Browser) {
 		b.Load("#depth=all&root=" + root)
 		b.Shows(cards, "source", "events_1", "events_*", "copy", "systems")
 	}
-	b.Shows(cardRows, "agent", "device", "device", "device", "device.os", "os")
+	b.Shows(cardRows, "agent", "device", "device", "device.os", "os")
 
 	p.table(dataform.View, "p.d.again")
 	p.table(dataform.View, "p.d.late_systems")

@@ -12,8 +12,12 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-// explainedAtOnce is how many actions' explanations are in memory at a time.
-const explainedAtOnce = 32
+const (
+	// explainedAtOnce is how many actions' explanations are in memory at a time.
+	explainedAtOnce = 32
+	// mostActionsExplained bounds the time that a page without SQL takes: explaining costs several analyses.
+	mostActionsExplained = 10_000
+)
 
 // explained is how one action makes the columns that it writes.
 type explained struct {
@@ -21,9 +25,12 @@ type explained struct {
 	columns []*explain.Explanation
 }
 
-// addSteps adds how each action makes each column. The page chains them along the flows. A stored snapshot
-// has no steps, and the page then names each action's file alone.
+// addSteps adds how each action makes each column. The page chains them along the flows. Without
+// steps, as for a stored snapshot, it names each action's file alone.
 func (p part) addSteps(ctx context.Context) error {
+	if len(p.Actions) > mostActionsExplained && !p.IncludeSQL {
+		return nil
+	}
 	explainer, err := explain.New(&p.Result)
 	if errors.Is(err, explain.ErrNoSQL) {
 		return nil

@@ -14,13 +14,17 @@ export function readRecords({ fields, length, data }) {
   const bytes = atob(data);
   const arrays = fields.map(() => new Int32Array(length));
   let at = 0;
+  const varint = () => {
+    let value = 0;
+    for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
+      byte = bytes.charCodeAt(at++);
+      value |= (byte & 0x7f) << shift;
+    }
+    return value;
+  };
   for (let row = 0; row < length; row++) {
-    for (let field = 0; field < arrays.length; field++) {
-      let zigzag = 0;
-      for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
-        byte = bytes.charCodeAt(at++);
-        zigzag |= (byte & 0x7f) << shift;
-      }
+    for (let field = 0, differs = varint(); field < arrays.length; field++, differs >>= 1) {
+      const zigzag = differs & 1 ? varint() : 0;
       const values = arrays[field];
       values[row] = (row > 0 ? values[row - 1] : 0) + ((zigzag >>> 1) ^ -(zigzag & 1));
     }
