@@ -37,29 +37,31 @@ where they name the same table.
 			if err := checkPagePath(out, args); err != nil {
 				return err
 			}
-			project, err := readProjectSettings(settings, newInputs(args)[0])
+			inputs := newInputs(args)
+			chosen, err := readProjectSettings(settings, inputs[0])
 			if err != nil {
 				return err
 			}
-			opts.Lint = project.Lint
-			snapshots, err := c.loadSnapshots(cmd.Context(), args, schemas)
+			opts.Lint = chosen.Lint
+			project, err := c.loadProject(cmd.Context(), args, schemas)
 			if err != nil {
 				return err
 			}
-			for i, snapshot := range snapshots {
-				if opts.IncludeSQL && len(snapshot.Actions) > 0 && snapshot.Actions[0].Source == nil {
-					fmt.Fprintf(c.stderr, "warning: %s is stored lineage, which has no SQL to include\n",
-						inputName(args[i]))
+			if opts.IncludeSQL && slices.ContainsFunc(project.Actions, func(a lineage.Action) bool { return a.Source == nil }) {
+				stored := "an input"
+				if len(inputs) == 1 {
+					stored = inputs[0].name
 				}
+				fmt.Fprintf(c.stderr, "warning: %s is stored lineage, which has no SQL to include\n", stored)
 			}
-			return c.savePage(cmd.Context(), out, snapshots, opts)
+			return c.savePage(cmd.Context(), out, []*lineage.Snapshot{project}, opts)
 		},
 	}
 	schemasFlag(cmd, &schemas)
 	projectSettingsFlag(cmd, &settings)
 	cmd.Flags().StringVar(&out, "out", "lineage.html", "`FILE` to write, or - for standard output")
 	cmd.Flags().StringVar(&opts.Title, "title", "", "`TEXT` to name the page, in place of its environment")
-	cmd.Flags().BoolVar(&opts.IncludeSQL, "include-sql", false, "put the compiled SQL, and each column's expressions, in the page")
+	cmd.Flags().BoolVar(&opts.IncludeSQL, "include-sql", false, "put the compiled SQL and its expressions in the page")
 	cobra.CheckErr(cmd.MarkFlagFilename("out", "html"))
 	return cmd
 }

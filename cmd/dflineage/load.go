@@ -36,12 +36,6 @@ func (c *cli) loadProject(ctx context.Context, args []string, schemas string) (*
 	return c.analyzeProject(ctx, inputs, schemas)
 }
 
-// loadSnapshots is loadProject as a list.
-func (c *cli) loadSnapshots(ctx context.Context, args []string, schemas string) ([]*lineage.Snapshot, error) {
-	project, err := c.loadProject(ctx, args, schemas)
-	return []*lineage.Snapshot{project}, err
-}
-
 // analyzeProject analyzes inputs that have been read as one project.
 func (c *cli) analyzeProject(ctx context.Context, inputs []*input, schemas string) (*lineage.Snapshot, error) {
 	if len(inputs) > 1 {

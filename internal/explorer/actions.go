@@ -33,14 +33,13 @@ type unresolved struct {
 	Column string `json:"column"`
 }
 
-// addActions adds the environment, its actions and their runs.
+// addActions adds the environments, their actions and their runs.
 func (p part) addActions() {
-	env := len(p.doc.Environments)
-	p.doc.Environments = append(p.doc.Environments, newEnvironment(p.Snapshot))
+	environments := p.addEnvironments()
 	for i := range p.Actions {
 		a, number := &p.Actions[i], len(p.doc.Actions)
 		p.actions[a.ID] = number
-		p.doc.Actions = append(p.doc.Actions, p.newAction(a, env))
+		p.doc.Actions = append(p.doc.Actions, p.newAction(a, environments[a.Repository]))
 		for _, run := range p.Runs[a.ID] {
 			p.addRun(number, run)
 		}

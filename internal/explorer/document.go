@@ -34,11 +34,12 @@ type document struct {
 	Change  *review                   `json:"change,omitempty"`
 }
 
+// environment is a snapshot, or one member of a joined snapshot, which Repository then names.
 type environment struct {
-	Name        string    `json:"name,omitempty"`
-	Compilation string    `json:"compilation,omitempty"`
-	Commit      string    `json:"commit,omitempty"`
-	Created     time.Time `json:"created,omitzero"`
+	Repository string    `json:"repository,omitempty"`
+	Name       string    `json:"name,omitempty"`
+	Commit     string    `json:"commit,omitempty"`
+	Created    time.Time `json:"created,omitzero"`
 }
 
 type builder struct {
@@ -98,12 +99,20 @@ func newDocument(ctx context.Context, snapshots []*lineage.Snapshot, opts Option
 	return b.doc, nil
 }
 
-func newEnvironment(s *lineage.Snapshot) environment {
-	env := environment{Compilation: s.Compilation.ID, Commit: s.Compilation.Commit, Created: s.Compilation.Created}
-	if s.Environment != (dataform.Environment{}) {
-		env.Name = s.Environment.String()
+// addEnvironments returns the number of each environment by its actions' Repository.
+func (p part) addEnvironments() map[string]int {
+	members, numbers := p.Members, map[string]int{}
+	if len(members) == 0 {
+		members = []lineage.Member{{Environment: p.Environment, Compilation: p.Compilation}}
 	}
-	return env
+	for _, m := range members {
+		env := environment{Repository: m.Repository, Commit: m.Compilation.Commit, Created: m.Compilation.Created}
+		if m.Environment != (dataform.Environment{}) {
+			env.Name = m.Environment.String()
+		}
+		numbers[m.Repository], p.doc.Environments = len(p.doc.Environments), append(p.doc.Environments, env)
+	}
+	return numbers
 }
 
 // action returns the number of an action, or none.

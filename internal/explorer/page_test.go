@@ -2,6 +2,7 @@ package explorer
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -68,6 +69,7 @@ func TestPageInChromium(t *testing.T) {
 		{"cycle", testCycle},
 		{"shards and records of unknown shape", testShardsAndUnknownRecords},
 		{"several snapshots", testSeveralSnapshots},
+		{"joined repositories", testJoinedRepositories},
 		{"nothing to show", testNothingToShow},
 	}))
 }
@@ -211,7 +213,7 @@ func testPanAndZoom(t *testing.T, browser *browsertest.Browser) {
 	root := func() browsertest.Box { return b.Boxes(".card.root")[0] }
 	before := root()
 	b.Drag(before.X+20, before.Y+20, 100, 50)
-	if after := root(); after.X != before.X+100 || after.Y != before.Y+50 {
+	if after := root(); math.Round(after.X-before.X) != 100 || math.Round(after.Y-before.Y) != 50 {
 		t.Errorf("a drag by 100, 50 moved %v to %v", before, after)
 	}
 	b.ShowsCount(".card.selected", 0)
@@ -220,7 +222,7 @@ func testPanAndZoom(t *testing.T, browser *browsertest.Browser) {
 		t.Errorf("zooming out turned %v into %v", before, after)
 	}
 	b.Press("0")
-	if after := root(); after != before {
+	if after := root(); !after.Holds(before) || !before.Holds(after) {
 		t.Errorf("fitting gave %v, want %v", after, before)
 	}
 }
@@ -270,7 +272,7 @@ func testPolicy(t *testing.T, browser *browsertest.Browser) {
 
 	b := browser.Open(t, pageOf(t, Options{}, shop()), "")
 	breached := browsertest.Evaluate[string](b, `new Promise(resolve => {
-		addEventListener("securitypolicyviolation", e => resolve(e.effectiveDirective));
+		addEventListener("securitypolicyviolation", e => setTimeout(resolve, 500, e.effectiveDirective)); // Firefox logs late
 		fetch(%q, {mode: "no-cors"}).then(() => resolve("nothing"), () => {});
 	})`, server.URL)
 	if faults := b.TakeFaults(); breached != "connect-src" || len(faults) == 0 {

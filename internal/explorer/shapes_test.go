@@ -112,6 +112,19 @@ func testSeveralSnapshots(t *testing.T, browser *browsertest.Browser) {
 	b.Shows("td[data-heading=FQN] .value", "bigquery:`example.com:bi`.d.map", "bigquery:p.mart.regions")
 }
 
+func testJoinedRepositories(t *testing.T, browser *browsertest.Browser) {
+	joined := shop()
+	joined.Members = []lineage.Member{
+		{Repository: "core"}, {Repository: "reports", Compilation: dataform.Compilation{Commit: "abc123"}},
+	}
+	for i := range joined.Actions {
+		joined.Actions[i].Repository = joined.Members[i/4].Repository
+	}
+	b := browser.Open(t, pageOf(t, Options{}, joined), "#root=regions&selected=report")
+	b.Shows(inSection("Shortest path", ".chip"), "core", "reports")
+	b.Shows("#panel dd", "report.sqlx", "reports", "abc123")
+}
+
 func testNothingToShow(t *testing.T, browser *browsertest.Browser) {
 	b := browser.Open(t, pageOf(t, Options{}), "#root=p.d.gone&depth=-1&since=soon")
 	b.Shows("#catalog", "This project has no tables.")

@@ -2,6 +2,7 @@
 
 import { traceOptions } from "./answer.js";
 import { isTable, leavesOf } from "./asset.js";
+import { markOf } from "./badges.js";
 import { html, icon } from "./dom.js";
 import { findingSection, lostTagSection } from "./findings.js";
 import { flowLabel } from "./flows.js";
@@ -67,7 +68,7 @@ function detailsHeader(state, asset) {
     html("p", { class: "full-name" }, wrappable(assetName(asset))),
     description(state, asset),
     runAlerts(state, table),
-    isTable(asset) && schemaAlert(table),
+    isTable(asset) && markOf(table) !== "removed" && schemaAlert(table),
     asset === root && answer && figureRow(answer.sides.map((side) => reach(side, view.depth))),
     html(
       "p",

@@ -39,11 +39,12 @@ function kindOfTable({ type, stored, mainWriter }) {
 }
 
 /**
- * Returns the environment that a table belongs to, where the page has several and only one of them has the table.
+ * Returns the environment that a table belongs to, where the page has several and only one of them builds it.
  * @param {Table} table
  */
 export function environmentOf({ writers }) {
-  const labels = new Set(writers.map(({ environment }) => environment.label));
+  const builders = writers.filter(({ kind }) => kind !== "declaration");
+  const labels = new Set((builders.length > 0 ? builders : writers).map(({ environment }) => environment.label));
   return labels.size === 1 ? [...labels][0] : "";
 }
 

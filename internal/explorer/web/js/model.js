@@ -15,7 +15,7 @@ import { addTo, indexBy, once, readRecords } from "./records.js";
  */
 
 /**
- * @typedef {{ name?: string, compilation?: string, commit?: string, created?: string }} StoredEnvironment
+ * @typedef {{ name?: string, repository?: string, commit?: string, created?: string }} StoredEnvironment
  * @typedef {StoredEnvironment & { label: string, hasRuns: boolean }} Environment
  * @typedef {{ invocation: string, state: string, start: number, seconds: number }} Run -1 seconds if it never started
  * @typedef {{ hides: number, unseen?: boolean, meaning: Phrase, remedy: Phrase }} Reason
@@ -189,7 +189,8 @@ export class Model {
    * @param {Asset} asset
    * @returns {Calculation[]}
    */
-  calculationsOf({ id }) {
+  calculationsOf({ id, parent }) {
+    if (id < 0 && parent?.parent) return this.calculationsOf(parent); // a field that no schema lists
     const { fields, rows } = this.steps();
     const { text, action, part, start, end } = this.excerpts();
     return rows(id).map((row) => ({
@@ -334,7 +335,7 @@ export class Model {
 }
 
 /**
- * Labels each environment with the parts of its name that tell it from the others.
+ * Labels each environment with its repository in a joined project, or with the parts of its name that tell it from the others.
  * @param {StoredEnvironment[]} environments
  * @returns {Environment[]}
  */
@@ -343,6 +344,6 @@ function labelled(environments) {
   const differs = [0, 1, 2, 3].map((i) => names.some((parts) => parts[i] !== names[0][i]));
   return environments.map((environment, n) => {
     const telling = names[n].filter((_, i) => differs[i]);
-    return { ...environment, label: telling.slice(-2).join("/"), hasRuns: false };
+    return { ...environment, label: environment.repository ?? telling.slice(-2).join("/"), hasRuns: false };
   });
 }

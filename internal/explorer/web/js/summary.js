@@ -22,7 +22,7 @@ export function summaryPanel(state) {
     .filter(({ degree }) => degree.downstream > 0)
     .sort((a, b) => b.degree.downstream - a.degree.downstream)
     .slice(0, MOST_READ_SHOWN);
-  const named = model.environments.filter(({ name }) => name);
+  const named = model.environments.filter(({ name, repository }) => name || repository);
   const rules = ruleSections(state);
   return [
     html(
@@ -49,8 +49,9 @@ export function summaryPanel(state) {
 }
 
 /** @param {Environment} environment */
-export function environmentFacts({ name, commit, created }) {
+export function environmentFacts({ name, repository, commit, created }) {
   return {
+    Repository: !name && repository,
     Environment: name && wrappable(name),
     Commit: commit?.slice(0, 12),
     Compiled: created && utcTime(new Date(created)),
