@@ -50,7 +50,7 @@ func (p *publication) syncSQL(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.judgeScripts(ctx, routines)
+	return p.collectScriptOutcomes(ctx, routines)
 }
 
 // withdrawBucket gives up a bucket that is no longer wanted, once our statements are gone.

@@ -63,10 +63,11 @@ func permanent(err error) bool {
 	return class == unsupported || class == denied || class == rejected
 }
 
-// area is a kind of row, or with a name the part of it that needs one right: see [plan.Step.Area].
+// area is what a permanent error stops: a whole kind of row or, with a name, the rows of it that need the same
+// permission. See [plan.Step.Area].
 type area struct{ kind, name string }
 
-// failures is what went wrong in a run that went on.
+// failures collects the errors that did not end the run.
 type failures struct {
 	// stopped holds why no more is written in an area.
 	stopped map[area]error

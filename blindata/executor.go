@@ -98,8 +98,8 @@ func (r *remote[T]) change(ctx context.Context, set *plan.Set[T], step plan.Step
 	verb, row, err := r.rewrite(ctx, set, step)
 	took := max(time.Since(start), time.Millisecond)
 
-	// Another repository has another lease, and may overwrite us with what it read before our write.
-	// Rewriting once its write has had as long as ours took shows that, and repairs it.
+	// A run for another repository does not take our lease, and may overwrite our change with what it
+	// read before it. So wait about as long as a write takes, read the row, and write again if need be.
 	wrote := verb
 	for try := range maxTries {
 		if wrote != sink.Update || err != nil || !isShared(r.rows.Kind) || !r.p.desired.OutsideLease(api.Base(row)) {

@@ -193,7 +193,7 @@ func TestContinuationsAddUp(t *testing.T) {
 			runs := 1
 			for ; ; runs++ {
 				outcome, err := w.call(t.Context(), "prod", live, late)
-				if err != nil || outcome.Status == sink.Unfinished && len(outcome.Changes) < leastWrites {
+				if err != nil || outcome.Status == sink.Unfinished && len(outcome.Changes) < minWrites {
 					t.Fatalf("run %d made %d changes: %v", runs, len(outcome.Changes), err)
 				}
 				if outcome.Status != sink.Unfinished {

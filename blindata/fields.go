@@ -49,7 +49,7 @@ func (p *publication) syncFields(ctx context.Context) error {
 		// A read that outlasts the deadline would make no progress.
 		size := min(len(due), most)
 		if !p.job.StopBy.IsZero() && !p.job.DryRun {
-			size = min(size, max(int(time.Until(p.job.StopBy).Seconds()*p.config.RequestsPerSecond/2), leastWrites))
+			size = min(size, max(int(time.Until(p.job.StopBy).Seconds()*p.config.RequestsPerSecond/2), minWrites))
 		}
 		if err := p.writeFields(ctx, w, due[:size]); err != nil {
 			return err
@@ -139,8 +139,8 @@ func (p *publication) applyFields(
 	return again, err
 }
 
-// learnFields finds the uuids of the columns of the named tables.
-func (p *publication) learnFields(ctx context.Context, names []string) error {
+// loadFieldUUIDs finds the uuids of the columns of the named tables.
+func (p *publication) loadFieldUUIDs(ctx context.Context, names []string) error {
 	unknown := map[*plan.Table]bool{}
 	for _, name := range names {
 		if p.catalog.FieldsUnknown(name) {
@@ -184,7 +184,7 @@ func (p *publication) readFields(ctx context.Context, entities []*api.Entity) (m
 	for _, e := range entities {
 		wanted[e.UUID], bySystem[e.System.UUID] = true, append(bySystem[e.System.UUID], e)
 	}
-	// list keeps every wanted table that a list shows. No filter parts the fields of a table, so each is whole.
+	// list keeps every wanted table that a list shows. A list has all the fields of a table or none.
 	list := func(filter url.Values, maxPages int) (tooLong bool, err error) {
 		listing, err := newExecutor(p, p.client.Fields, nil).List(ctx, api.Query[api.Field]{
 			Filter: filter, MaxPages: maxPages, Keep: func(f *api.Field) bool { return wanted[f.Entity.UUID] },

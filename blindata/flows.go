@@ -30,6 +30,8 @@ func (p *publication) syncFlows(ctx context.Context) error {
 	return err
 }
 
+// writeFlows brings Blindata's flows to the goals of a set, under the repository's lease. It returns the syncer,
+// which knows the flows that failed.
 func (p *publication) writeFlows(ctx context.Context, set *plan.Set[api.Flow]) (*syncer[api.Flow], error) {
 	s := newSyncer(p, p.client.Flows, set, nil)
 	if scope := p.desired.Scope(); p.cache.UseScope(scope) {
@@ -39,12 +41,13 @@ func (p *publication) writeFlows(ctx context.Context, set *plan.Set[api.Flow]) (
 		if s.idle() {
 			return false, nil
 		}
-		// Flows have no key, so even the look before a creation needs the lease.
+		// Blindata would store the same flow twice, so the lease also covers the read that finds one missing.
 		return p.withLease(s.round)(ctx)
 	})
 }
 
-// withoutParserFlows drops the fills that the parser has drawn after all, as it does for part of a statement.
+// withoutParserFlows drops the fills that would duplicate a flow of Blindata's parser, which draws some flows even
+// for a statement that it analyzed only in part.
 func (p *publication) withoutParserFlows(ctx context.Context, fills []*plan.Fill) ([]*plan.Fill, error) {
 	drawn := p.cache.ParserFlows(fills)
 	var unknown []*plan.Fill
@@ -54,7 +57,7 @@ func (p *publication) withoutParserFlows(ctx context.Context, fills []*plan.Fill
 			unknown, tables = append(unknown, f), append(tables, f.From.Table, f.To.Table)
 		}
 	}
-	if err := p.learnFields(ctx, tables); err != nil {
+	if err := p.loadFieldUUIDs(ctx, tables); err != nil {
 		return nil, err
 	}
 	byEnds := map[[2]string]*plan.Fill{}

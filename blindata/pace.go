@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// leastWrites is how much a run does even if reading took all its time, so that continuations add up.
-	leastWrites = 32
+	// minWrites is how much a run does even if reading took all its time, so that continuations add up.
+	minWrites = 32
 	// leaseTurn is how long a run writes under the repository's lease before it lets others in, for leasePause.
 	leaseTurn, leasePause = 30 * time.Second, time.Second
 )
@@ -26,7 +26,7 @@ func repeat(ctx context.Context, r round) error {
 	}
 }
 
-// lease is the publication's hold on the lease of its repository.
+// lease says whether the publication has its repository's lease, and for how long it has written under it.
 type lease struct {
 	held bool
 	// firstWrite starts the turn, so that reading a long list does not use it up.
@@ -63,7 +63,7 @@ func (p *publication) mayWrite() (bool, error) {
 	if p.lease.held && p.lease.firstWrite.IsZero() {
 		p.lease.firstWrite = time.Now()
 	}
-	if p.shouldStop() && len(p.result.Changes) >= leastWrites {
+	if p.shouldStop() && len(p.result.Changes) >= minWrites {
 		return false, sink.ErrStopped
 	}
 	return !p.lease.turnOver(), nil

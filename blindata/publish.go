@@ -68,7 +68,8 @@ func (s *Sink) newPublication(job *sink.Job, known *cache.Cache) *publication {
 	}
 }
 
-// pass publishes each kind of row after the kinds that it points at, and then deletes in the opposite order.
+// pass publishes each kind of row after the kinds that it points at. Most stages also delete their own stale rows.
+// Entities and fields wait for the sweep, which comes last because the other kinds point at them.
 func (p *publication) pass(ctx context.Context) error {
 	p.catalog, p.outcomes, p.result.Gaps = plan.Catalog{}, nil, nil
 	if found, err := p.syncSystems(ctx); !found {
@@ -110,7 +111,8 @@ func (p *publication) gap(reason lineage.Reason, action, subject, detail string)
 	p.result.Gaps = append(p.result.Gaps, lineage.Gap{Reason: reason, Action: action, Subject: subject, Detail: detail})
 }
 
-func (p *publication) changed(verb sink.Verb, kind, name string) {
+// addChange lists a write in the result. A step that wrote nothing is left out.
+func (p *publication) addChange(verb sink.Verb, kind, name string) {
 	if verb != plan.NoWrite {
 		p.result.Changes = append(p.result.Changes, sink.Change{Verb: verb, Kind: kind, Name: name})
 	}

@@ -104,7 +104,7 @@ func (p *publication) upload(ctx context.Context, results []api.Result) error {
 		}
 	}
 	for _, result := range results {
-		p.changed(sink.Create, api.ResultKind, result.Code)
+		p.addChange(sink.Create, api.ResultKind, result.Code)
 	}
 	return nil
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/dflineage/dflineage/internal/parallel"
 )
 
-// fewRequests is what is not worth saving: so many rows are read one by one, and so many pages in full.
+// fewRequests is a number of requests too small to optimize: up to so many rows are read one by one, and a list
+// may take so many pages more than reading its rows would.
 const fewRequests = 3
 
 // read returns at least the rows that are due, by whichever way takes fewer requests.
@@ -187,7 +188,8 @@ func (s *syncer[T]) overlooked(found map[plan.Digest]cache.Entry) (uuids []strin
 	return uuids
 }
 
-// longList is how many pages of other people's rows a release waits for.
+// longList is the most pages that [listAll] reads outside a full pass, so that other people's rows do not delay a
+// release.
 const longList = 200
 
 // listAll reads every row of a kind, whoever wrote it, since no filter finds those that point at

@@ -61,13 +61,13 @@ func (p *publication) syncRoutines(ctx context.Context) (*syncer[api.Routine], e
 	return s, s.within(api.BySystem, p.knownSystems()...).sync(ctx)
 }
 
-// judgeScripts collects the outcomes of the scripts.
+// collectScriptOutcomes collects the outcomes of the scripts.
 //
 // The statements of a script appear a moment after its analysis, and nothing says
 // when all have. So what this run sent is reported as pending and looked at again,
-// while the flows already go by what has appeared.
-func (p *publication) judgeScripts(ctx context.Context, s *syncer[api.Routine]) error {
-	if err := p.followScripts(ctx, s); err != nil {
+// while the flows are already planned from the statements that have appeared.
+func (p *publication) collectScriptOutcomes(ctx context.Context, s *syncer[api.Routine]) error {
+	if err := p.readScriptVerdicts(ctx, s); err != nil {
 		return err
 	}
 	for _, submission := range p.submissions {
@@ -90,8 +90,8 @@ func (p *publication) judgeScripts(ctx context.Context, s *syncer[api.Routine]) 
 	return nil
 }
 
-// followScripts reads the statements of the undecided scripts, and caches their verdicts.
-func (p *publication) followScripts(ctx context.Context, s *syncer[api.Routine]) error {
+// readScriptVerdicts reads the statements of the undecided scripts, and caches their verdicts.
+func (p *publication) readScriptVerdicts(ctx context.Context, s *syncer[api.Routine]) error {
 	keys := map[string]plan.Digest{}
 	for _, submission := range p.submissions {
 		e, met := s.met(submission.Key)

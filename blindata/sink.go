@@ -1,9 +1,13 @@
 // Package blindata keeps a Blindata catalog true to a Dataform environment.
 //
-// A publication (publish.go) goes through the kinds of row in stages. Each stage runs the same
-// loop (syncer.go): read the rows that the cache does not know to be right, calculate a plan,
-// apply it (writer.go), and record what came of it. An executor turns each step of a plan into
-// requests (executor.go), or in a dry run only records it (recorder.go).
+// A publication (publish.go) goes through the kinds of row in stages. Each stage runs the same loop (syncer.go):
+// read the rows that the cache does not know to be right, calculate a plan, apply it (writer.go), and note the
+// result in the cache. An executor turns each step of a plan into requests (executor.go), or in a dry run only
+// lists it (recorder.go). Fields are too many to cache one by one, and have a loop of their own (fields.go).
+//
+// A row is any object of Blindata's, and a member is a key of its JSON. An entity is a table, a field is a column,
+// and a flow is an edge of lineage. SQL goes into a bucket, from which Blindata's parser draws flows between
+// columns. Where it does not, we write those flows ourselves, and call them fills.
 //
 // Package api speaks to Blindata, plan decides what to write, and cache remembers what was seen.
 package blindata

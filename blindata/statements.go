@@ -94,7 +94,7 @@ func (p *publication) refreshIgnored(ctx context.Context, s *syncer[api.Statemen
 	for key := range s.replaced {
 		if e, met := s.met(key); met && plan.StatementVerdict(e.Status) == plan.NoLineage {
 			ignored, e.Status = append(ignored, e.UUID), api.Pending
-			p.changed(sink.Update, api.StatementKind, s.set.Goal(key).Name)
+			p.addChange(sink.Update, api.StatementKind, s.set.Goal(key).Name)
 			s.index.Put(key, e)
 			delete(s.replaced, key)
 		}

@@ -30,6 +30,7 @@ func (p *publication) canSweep() bool {
 	return !p.failures.kindStopped(api.EntityKind, api.FieldKind, api.FlowKind)
 }
 
+// tablesWithDropped returns the tables that have lost columns whose fields are still in the catalog.
 func (p *publication) tablesWithDropped() []*plan.Table {
 	return slices.DeleteFunc(slices.Clone(p.desired.Tables()), func(t *plan.Table) bool {
 		return !p.cache.Table(p.catalog.Entities[t.Name]).HasDropped
@@ -62,7 +63,7 @@ func (p *publication) sweepRound(ctx context.Context, s *syncer[api.Entity], w *
 		return false, err
 	}
 
-	// An entity's claim leads the next run to its fields, so it goes only after them.
+	// Fields go first: if this run dies, the next one finds them only through our claim on their entity.
 	set = set.ForSweep(unused)
 	result, err := w.apply(ctx, set, plan.Plan[api.Field]{Withdraw: set.Calculate(rows, nil).Withdraw})
 	if err != nil || result.again || len(w.failed) > 0 {

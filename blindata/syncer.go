@@ -28,7 +28,8 @@ type syncer[T any] struct {
 	wrote   bool
 	// replaced holds the keys of the rows that took the place of another, which was deleted.
 	replaced map[plan.Digest]bool
-	// deferred holds the keys whose rows the last list had no room for, and kept those whose unwanted rows stay.
+	// deferred holds the keys that the last list left for the next round, to bound memory. kept holds those whose
+	// rows have no goal but keep our claim, so that they are not planned again.
 	deferred, kept map[plan.Digest]bool
 }
 
@@ -51,6 +52,7 @@ func (s *syncer[T]) within(filter string, parents ...string) *syncer[T] {
 // sync repeats a round until every due row is right, or has failed.
 func (s *syncer[T]) sync(ctx context.Context) error { return repeat(ctx, s.round) }
 
+// round reads the due rows, plans them and applies the plans. It reports whether another round is needed.
 func (s *syncer[T]) round(ctx context.Context) (again bool, err error) {
 	rows, err := s.read(ctx)
 	if err != nil {
@@ -62,7 +64,7 @@ func (s *syncer[T]) round(ctx context.Context) (again bool, err error) {
 			needs = append(needs, goal.Needs...)
 		}
 	}
-	if err := s.p.learnFields(ctx, needs); err != nil {
+	if err := s.p.loadFieldUUIDs(ctx, needs); err != nil {
 		return false, err
 	}
 	// Goals come before the rows to withdraw, so creation precedes deletion across plans too.
@@ -90,12 +92,12 @@ func (s *syncer[T]) apply(ctx context.Context, p plan.Plan[T]) (again bool, err 
 		}
 	}
 	for i, step := range p.Unchanged {
-		s.record(write[T]{&p.Unchanged[i], true, step.Old})
+		s.updateIndex(write[T]{&p.Unchanged[i], true, step.Old})
 	}
 	result, err := s.writer.apply(ctx, s.set, p)
 	removed := map[*T]bool{}
 	for _, w := range result.writes {
-		s.record(w)
+		s.updateIndex(w)
 		removed[w.Old] = w.ok
 	}
 	// A duplicate has no entry, so only a list would find one that is left.
@@ -107,7 +109,8 @@ func (s *syncer[T]) apply(ctx context.Context, p plan.Plan[T]) (again bool, err 
 	return result.again, err
 }
 
-func (s *syncer[T]) record(w write[T]) {
+// updateIndex notes in the cache what a step left on the server.
+func (s *syncer[T]) updateIndex(w write[T]) {
 	known := s.index.Get(w.Key)
 	if !w.ok {
 		if known.UUID != "" && !w.Duplicate { // it may be half written

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// soloWrites is how many writes may go one at a time until one succeeds, so that a wrong assumption costs few.
-	soloWrites = 3
+	// serialWrites is how many of a plan's writes go one at a time while none succeeds. If the API is not as we
+	// assume, that shows before many requests are in flight.
+	serialWrites = 3
 	// maxTries is how often a run tries one row whose write is uncertain, and maxConflicts one whose key is taken.
 	maxTries, maxConflicts = 7, 3
 	// maxStreak is how many writes in a row may fail before Blindata counts as down.
@@ -76,50 +77,51 @@ func (w *writer[T]) apply(ctx context.Context, set *plan.Set[T], p plan.Plan[T])
 	}
 	w.total = max(w.total, w.done+len(p.Create)+len(p.Update)+len(p.Withdraw))
 	defer w.stopIfNoneAccepted(1)
-	if err := w.takeAll(ctx, p.Create, a); err != nil || len(p.Update)+len(p.Withdraw) == 0 {
+	if err := w.executeAll(ctx, p.Create, a); err != nil || len(p.Update)+len(p.Withdraw) == 0 {
 		return a, err
 	}
 	var change round = func(ctx context.Context) (bool, error) {
-		err := w.takeAll(ctx, p.Update, a)
+		err := w.executeAll(ctx, p.Update, a)
 		if waits := func(s plan.Step[T]) bool { return s.Duplicate && !a.settled[s.Key] }; err == nil {
-			err = w.takeAll(ctx, slices.DeleteFunc(slices.Clone(p.Withdraw), waits), a)
+			err = w.executeAll(ctx, slices.DeleteFunc(slices.Clone(p.Withdraw), waits), a)
 		}
 		return a.again, err
 	}
-	if isShared(w.kind) { // such a row is read and written back under the lease; creating one needs only its key
+	if isShared(w.kind) { // a change must not overwrite another's; a second creation only fails with 409
 		change = w.p.withLease(change)
 	}
 	_, err := change(ctx)
 	return a, err
 }
 
-// isShared reports the keyed kinds of row that several environments and repositories write.
+// isShared reports the kinds of row that the server keeps unique, and that several environments and repositories
+// write.
 func isShared(kind string) bool {
 	return kind == api.EntityKind || kind == api.FieldKind || kind == api.RoutineKind
 }
 
-func (w *writer[T]) takeAll(ctx context.Context, steps []plan.Step[T], a *applied[T]) error {
-	take := func(step *plan.Step[T]) error { return w.take(ctx, step, a) }
+func (w *writer[T]) executeAll(ctx context.Context, steps []plan.Step[T], a *applied[T]) error {
+	execute := func(step *plan.Step[T]) error { return w.executeStep(ctx, step, a) }
 	var rest []*plan.Step[T]
 	for i, before := 0, w.done; i < len(steps); i++ {
-		if i >= soloWrites || w.done > before || w.tries[steps[i].Key] > 0 {
+		if i >= serialWrites || w.done > before || w.tries[steps[i].Key] > 0 {
 			rest = append(rest, &steps[i])
-		} else if err := take(&steps[i]); err != nil {
+		} else if err := execute(&steps[i]); err != nil {
 			return err
 		}
 	}
-	return parallel.ForEach(ctx, w.p.config.RequestsInFlight, rest, take)
+	return parallel.ForEach(ctx, w.p.config.RequestsInFlight, rest, execute)
 }
 
-// take executes a step and adds it to a. It returns an error only if the run cannot go on.
-func (w *writer[T]) take(ctx context.Context, step *plan.Step[T], a *applied[T]) error {
+// executeStep takes one step and adds it to a. It returns an error only if the run cannot go on.
+func (w *writer[T]) executeStep(ctx context.Context, step *plan.Step[T], a *applied[T]) error {
 	if admitted, err := w.admit(step, a); !admitted {
 		return err
 	}
 	verb, row, err := w.executor.Execute(ctx, a.set, *step)
 	var wait time.Duration
 	w.p.locked(func() {
-		w.p.changed(verb, w.kind, step.Name)
+		w.p.addChange(verb, w.kind, step.Name)
 		if a.writes = append(a.writes, write[T]{step, err == nil, row}); err != nil {
 			wait, err = w.fail(ctx, step, fmt.Errorf("writing the %s %q: %w", w.kind, step.Name, err), a)
 			return
@@ -178,7 +180,7 @@ func (w *writer[T]) fail(ctx context.Context, step *plan.Step[T], err error, a *
 		if step.Old == nil {
 			a.settled[step.Key] = true
 		} else {
-			failures.stop(area{w.kind, "rejected changes"}, err) // no gap tells of a row that stays as it was
+			failures.stop(area{w.kind, "rejected changes"}, err) // the stale row stays, so fail the run
 		}
 		w.rejections++
 		w.stopIfNoneAccepted(maxRejections)
@@ -197,19 +199,19 @@ func (w *writer[T]) fail(ctx context.Context, step *plan.Step[T], err error, a *
 // stopIfNoneAccepted stops a kind of which the server has rejected so many rows, and never taken one.
 func (w *writer[T]) stopIfNoneAccepted(rejections int) {
 	if w.rejections >= rejections && !w.accepted {
-		w.p.failures.stop(area{kind: w.kind}, fmt.Errorf("as no %s was accepted, %w", w.kind, w.turnedDown()[0]))
+		w.p.failures.stop(area{kind: w.kind}, fmt.Errorf("as no %s was accepted, %w", w.kind, w.rejectionErrors()[0]))
 	}
 }
 
-// turnedDown returns why the server would not take rows, in a stable order.
-func (w *writer[T]) turnedDown() []error {
+// rejectionErrors returns why the server would not take rows, in a stable order.
+func (w *writer[T]) rejectionErrors() []error {
 	errs := slices.SortedFunc(maps.Values(w.failed), func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
 	return slices.DeleteFunc(errs, func(e error) bool { return classify(e) != rejected && classify(e) != conflict })
 }
 
 // reportGaps gives a gap for each row that the server would not take.
 func (w *writer[T]) reportGaps() {
-	for _, err := range w.turnedDown() {
+	for _, err := range w.rejectionErrors() {
 		w.p.gap(plan.TargetNotCatalogued, "", "", err.Error())
 	}
 }

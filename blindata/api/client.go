@@ -153,7 +153,7 @@ func (c *Client) Upload(ctx context.Context, results []Result) (bool, error) {
 	_ = csv.NewWriter(file).WriteAll(records)
 	_ = form.Close()
 	text, err := c.do(ctx, request{
-		method: http.MethodPost, path: c.paths.or(ResultKind, resultsPath),
+		method: http.MethodPost, path: c.paths.pathOf(ResultKind, resultsPath),
 		body: body.Bytes(), contentType: form.FormDataContentType(),
 	})
 	if err != nil {

@@ -60,7 +60,8 @@ type Resource struct {
 	Kind    string
 	Path    string
 	Filters []string
-	// Keyless marks rows that the server would store twice.
+	// Keyless marks a kind on which the server enforces no uniqueness, so that creating a row again stores it
+	// twice.
 	Keyless       bool
 	Reads, Writes Evidence
 
@@ -167,16 +168,20 @@ const (
 	resultStartColumn    = "qualityResult.startedAt"
 )
 
-// Paths replaces the path of a resource, below [Root], by its kind.
+// Paths is the setting that overrides the paths of resources. It is keyed by [Resource.Kind], and its paths lie
+// below [Root].
 type Paths map[string]string
 
-func (p Paths) or(kind, path string) string { return cmp.Or(strings.Trim(p[kind], "/"), path) }
+// pathOf returns the path that the settings give a kind of resource, or else the default.
+func (p Paths) pathOf(kind, byDefault string) string {
+	return cmp.Or(strings.Trim(p[kind], "/"), byDefault)
+}
 
 // Resources lists every resource, with its path as replaced.
 func (p Paths) Resources() []Resource {
 	all := resources()
 	for i, r := range all {
-		all[i].Path = p.or(r.Kind, r.Path)
+		all[i].Path = p.pathOf(r.Kind, r.Path)
 	}
 	return all
 }
@@ -221,5 +226,5 @@ func (p Paths) Routes() []Route {
 	}
 	return append(routes,
 		call(StatementKind, refreshCall), call(RoutineKind, analyzeCall, ByBucket), call(RoutineKind, resetCall),
-		Route{ResultKind, http.MethodPost, p.or(ResultKind, resultsPath), nil, Attested, nil})
+		Route{ResultKind, http.MethodPost, p.pathOf(ResultKind, resultsPath), nil, Attested, nil})
 }

@@ -25,7 +25,7 @@ const formatVersion = 1
 // Cache is the checkpoint of one environment.
 type Cache struct{ s stored }
 
-// stored is the format. Its JSON names must not change.
+// stored is the format. Its JSON names must not change, which is why some differ from the names in Go.
 type stored struct {
 	Version       int    `json:"formatVersion"`
 	Compilation   string `json:"compilation,omitempty"`
@@ -37,7 +37,8 @@ type stored struct {
 	// Indexes is keyed by the kind of row. Fields are too many for one, and have Tables, keyed by entity.
 	Indexes map[string]*index `json:"ledgers"`
 	Tables  map[string]Table  `json:"tables"`
-	// Systems, Bucket and Scope are where the indexes were listed.
+	// Systems, Bucket and Scope are the filters that the indexes were listed with. Another filter needs a new
+	// list.
 	Systems plan.Digest `json:"systems,omitempty"`
 	Bucket  string      `json:"bucket,omitempty"`
 	Scope   string      `json:"scope,omitempty"`
@@ -222,10 +223,11 @@ func (c *Cache) Accepts(kind string) bool {
 	return ok
 }
 
-// ServerMembers returns the members that the server filled by itself in such a row.
+// ServerMembers returns the JSON members that the server adds by itself to a new row of a kind. They are no sign
+// that a person edited it.
 func (c *Cache) ServerMembers(kind string) []string { return c.s.ServerMembers[kind] }
 
-// SetServerMembers records them.
+// SetServerMembers records what [Cache.ServerMembers] returns.
 func (c *Cache) SetServerMembers(kind string, members []string) { c.s.ServerMembers[kind] = members }
 
 // Index holds the rows of one kind that concern the environment, by their key.
@@ -272,7 +274,7 @@ func (x Index) UUIDSet() map[string]bool {
 	return set
 }
 
-// UUIDs returns them in order.
+// UUIDs returns the uuids of all entries, sorted.
 func (x Index) UUIDs() []string { return slices.Sorted(maps.Keys(x.UUIDSet())) }
 
 // Complete reports whether the index lacks no row. If it may, the rows have to be listed.

@@ -29,7 +29,7 @@ func (d *Desired) IsRegional(b *api.Bucket) bool {
 
 // Bucket returns the environment's bucket. It holds statements, so only [Set.ForSweep] withdraws it.
 func (d *Desired) Bucket(c Catalog) *Set[api.Bucket] {
-	b := &bucket{basis[api.Bucket]{d, c}, d.BucketName(c.Regional), d.ProjectSystems(c)}
+	b := &bucket{baseKind[api.Bucket]{d, c}, d.BucketName(c.Regional), d.ProjectSystems(c)}
 	set := newSet(d, b)
 	set.addsOnly = true
 	if d.WantsBucket() {
@@ -45,7 +45,7 @@ func (d *Desired) Bucket(c Catalog) *Set[api.Bucket] {
 
 // bucket is both the kind and its one spec.
 type bucket struct {
-	basis[api.Bucket]
+	baseKind[api.Bucket]
 	wanted  string
 	systems []string
 }

@@ -41,6 +41,7 @@ type Desired struct {
 // Table is a table of the release.
 type Table struct {
 	*lineage.Table
+	// Project, Dataset and Leaf are the three parts of the table's name.
 	Project, Dataset, Leaf string
 	// collides says that the release has another table with this dataset and name.
 	collides bool
@@ -56,7 +57,8 @@ type Catalog struct {
 	Collisions map[string]bool
 	// Fields holds the uuids of a table's columns by their names in lower case, once they were read.
 	Fields map[string]map[string]string
-	// Layouts holds a digest of each table whose columns are all there, with their positions.
+	// Layouts holds a digest of the column names, in order, of each table whose fields are all written. SQL is
+	// analyzed again when the layout of one of its tables changes.
 	Layouts map[string]Digest
 	// NewColumns holds the tables that have just gained a column, which no earlier analysis has linked.
 	NewColumns    map[string]bool
@@ -65,7 +67,8 @@ type Catalog struct {
 	Regional bool
 }
 
-// ProcessLayer stands for the System of repositories and actions where a project is expected.
+// ProcessLayer is the key in [Catalog.Systems] of the process layer: the System whose entities are Dataform's
+// repositories and actions.
 const ProcessLayer = ""
 
 // Field returns the uuid of a column, if the fields of its table were read and hold it.
@@ -131,17 +134,18 @@ func (d *Desired) wantsProcesses() bool {
 
 func (d *Desired) mayDelete() bool { return !d.source.HasErrors && !d.source.HoldDeletions }
 
-// certain reports whether what the named actions no longer show is truly gone.
-func (d *Desired) certain(actions ...string) bool {
+// mayDeleteFor reports whether what the named actions no longer show may be deleted. It may not if one of them was
+// analyzed from incomplete metadata, or the release as a whole may delete nothing.
+func (d *Desired) mayDeleteFor(actions ...string) bool {
 	return d.mayDelete() && !slices.ContainsFunc(actions, func(id string) bool {
 		return d.actions[id] != nil && d.actions[id].Incomplete
 	})
 }
 
-// protected reports a row that we claim for an action whose tables could not all be read.
+// protected reports a row that must stay, as [Desired.mayDeleteFor] is false for the actions in our claim on it.
 func (d *Desired) protected(row *api.Common) bool {
 	mine, _ := d.owner.claimOn(row)
-	return !d.certain(mine.Actions...)
+	return !d.mayDeleteFor(mine.Actions...)
 }
 
 // Claims reports whether the environment has a claim on a row.

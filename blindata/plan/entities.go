@@ -16,7 +16,7 @@ func (c Catalog) Entity(t *Table) *api.Entity {
 // Entities returns the tables, and the process layer: the repository and its actions.
 // Flows and fields point at entities, so only [Set.ForSweep] withdraws any.
 func (d *Desired) Entities(c Catalog) *Set[api.Entity] {
-	set := newSet(d, &entities{basis[api.Entity]{d, c}})
+	set := newSet(d, &entities{baseKind[api.Entity]{d, c}})
 	set.addsOnly = true
 	want := func(name string, place api.Entity, says claim, certain bool) {
 		if system := place.System.UUID; system != "" {
@@ -27,7 +27,8 @@ func (d *Desired) Entities(c Catalog) *Set[api.Entity] {
 		}
 	}
 	for _, t := range d.tables {
-		want(t.Name, *c.Entity(t), claim{Builds: d.builds(t), Type: t.Type, Description: t.Description}, d.knows(t))
+		says := claim{Builds: d.builds(t), Type: t.Type, Description: t.Description}
+		want(t.Name, *c.Entity(t), says, d.fullyKnown(t))
 	}
 	if !d.wantsProcesses() {
 		return set
@@ -50,10 +51,11 @@ func (d *Desired) builds(t *Table) bool {
 	return a != nil && a.Kind != dataform.Declaration
 }
 
-// knows reports whether what the release lacks of a table is truly absent.
-func (d *Desired) knows(t *Table) bool { return !t.Unreadable && d.certain(t.Action) }
+// fullyKnown reports whether a table was read in full, so that a column or a value that the release lacks may be
+// removed.
+func (d *Desired) fullyKnown(t *Table) bool { return !t.Unreadable && d.mayDeleteFor(t.Action) }
 
-type entities struct{ basis[api.Entity] }
+type entities struct{ baseKind[api.Entity] }
 
 func (*entities) Key(e *api.Entity) Digest { return Hash(e.System.UUID, e.Schema, e.Name) }
 
@@ -71,7 +73,7 @@ func (k *entities) Name(e *api.Entity) string {
 }
 
 func (k *entities) Withdraw(row *api.Entity) removal {
-	leave(k.owner, row, showEntity)
+	leaveShared(k.owner, row, showEntity)
 	return removeIfUnused.when(k.owner.disposable(&row.Common))
 }
 
@@ -85,7 +87,7 @@ type entity struct {
 
 func (e *entity) Apply(row *api.Entity) Conflict {
 	row.System.UUID, row.Schema, row.Name = e.system, e.schema, e.name
-	join(e.d.owner, row, e.claim, e.certain, showEntity)
+	joinShared(e.d.owner, row, e.claim, e.certain, showEntity)
 	return ""
 }
 

@@ -49,7 +49,7 @@ func (t *Table) columns() iter.Seq[column] {
 
 // FieldsDigest changes whenever [Desired.Fields] would give other goals for a table.
 func (d *Desired) FieldsDigest(t *Table) Digest {
-	parts := []string{flag(d.knows(t)), flag(t.Partial), flag(d.builds(t))}
+	parts := []string{flag(d.fullyKnown(t)), flag(t.Partial), flag(d.builds(t))}
 	for c := range t.columns() {
 		parts = append(parts, c.name, c.typ, c.description)
 	}
@@ -83,10 +83,10 @@ func (t *Table) Layout(fields []*api.Field) Digest {
 // Fields returns the columns of some catalogued tables. It also withdraws all
 // columns of the entities in gone, which the release no longer has.
 func (d *Desired) Fields(c Catalog, tables []*Table, gone []*api.Entity) *Set[api.Field] {
-	k := &fields{basis[api.Field]{d, c}, map[string]*Table{}, map[string]string{}}
+	k := &fields{baseKind[api.Field]{d, c}, map[string]*Table{}, map[string]string{}}
 	set := newSet(d, k)
 	for _, e := range gone {
-		k.names[e.UUID] = (&entities{basis[api.Entity]{d, c}}).Name(e)
+		k.names[e.UUID] = (&entities{baseKind[api.Entity]{d, c}}).Name(e)
 	}
 	for _, t := range tables {
 		uuid := c.Entities[t.Name]
@@ -103,7 +103,7 @@ func (d *Desired) Fields(c Catalog, tables []*Table, gone []*api.Entity) *Set[ap
 
 // fields holds tables, and the names of their entities and those that are gone, by the entity's uuid.
 type fields struct {
-	basis[api.Field]
+	baseKind[api.Field]
 	tables map[string]*Table
 	names  map[string]string
 }
@@ -118,10 +118,10 @@ func (k *fields) Withdraw(row *api.Field) removal {
 	t := k.tables[row.Entity.UUID]
 	mine, claimed := k.owner.claimOn(&row.Common)
 	// A table that is known in part may well have the columns that it once had.
-	if t != nil && (!k.knows(t) || t.Partial && mine.Position != 0) {
+	if t != nil && (!k.fullyKnown(t) || t.Partial && mine.Position != 0) {
 		return keep
 	}
-	leave(k.owner, row, showField)
+	leaveShared(k.owner, row, showField)
 	if t != nil && claimed && k.owner.abandoned(&row.Common) {
 		row.Position = nil
 	}
@@ -139,25 +139,25 @@ func (f *field) Apply(row *api.Field) Conflict {
 	before, d := *row, f.d
 	row.Entity.UUID = f.entity
 	c := claim{Builds: d.builds(f.table), Name: f.name, Type: f.typ, Position: f.position, Description: f.description}
-	join(d.owner, row, c, d.knows(f.table) && !f.table.Partial, showField)
+	joinShared(d.owner, row, c, d.fullyKnown(f.table) && !f.table.Partial, showField)
 
 	// A crawled column that lacks nothing is not worth a write for our claim alone.
 	shown := *row
 	shown.Properties = before.Properties
-	if crawled(&row.Common) && unclaimed(&before.Common) && reflect.DeepEqual(shown, before) {
+	if createdByOthers(&row.Common) && unclaimed(&before.Common) && reflect.DeepEqual(shown, before) {
 		*row = before
 	}
 	return ""
 }
 
 func showField(row *api.Field, before, after claim) {
-	if !crawled(&row.Common) {
+	if !createdByOthers(&row.Common) {
 		row.Name = after.Name
 	}
 	setMember(&row.Common, &row.Type, before.Type, after.Type)
 	describe(&row.Common, after.Description)
 
-	if row.Position == nil || *row.Position != 0 || !crawled(&row.Common) { // a crawl may count from 0
+	if row.Position == nil || *row.Position != 0 || !createdByOthers(&row.Common) { // a crawl may count from 0
 		position := *cmp.Or(row.Position, new(int))
 		setMember(&row.Common, &position, before.Position, after.Position)
 		row.Position = &position

@@ -7,7 +7,8 @@ import (
 	"github.com/dflineage/dflineage/lineage/schema"
 )
 
-// Fill is a flow between columns that we publish from our own analysis.
+// Fill is a flow between columns that we publish from our own analysis, to fill in where Blindata's parser gives
+// none.
 type Fill struct {
 	From, To lineage.Column
 	Actions  []string

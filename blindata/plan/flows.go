@@ -22,7 +22,7 @@ func (d *Desired) Scope() string { return d.expand(d.settings.DataFlowScope) }
 // Flows returns the flows between tables, and the fills. The environments of a
 // repository share them. now dates the cleanup of orphans.
 func (d *Desired) Flows(c Catalog, outcomes Outcomes, fills []*Fill, now time.Time) *Set[api.Flow] {
-	k := &flows{basis[api.Flow]{d, c}, d.Scope(), now, map[string]bool{}}
+	k := &flows{baseKind[api.Flow]{d, c}, d.Scope(), now, map[string]bool{}}
 	set := newSet(d, k)
 	set.keyless = true
 	for _, t := range d.tables {
@@ -56,7 +56,7 @@ func (d *Desired) Flows(c Catalog, outcomes Outcomes, fills []*Fill, now time.Ti
 }
 
 type flows struct {
-	basis[api.Flow]
+	baseKind[api.Flow]
 	scope string
 	now   time.Time
 	// targets holds the uuids of the entities that the environment writes to.

@@ -1,12 +1,13 @@
 // Package plan decides what to write to Blindata. It makes no request and reads no clock.
 //
-// [Desired] is what one environment should show, and never changes. Together with the ids
-// that the server has given so far (a [Catalog]), it yields a [Set] of goals for each kind
-// of row. [Set.Calculate] compares a set with the rows that were read, and returns a [Plan].
+// [Desired] is what one environment should show, and never changes. Together with the ids that the server has
+// given so far (a [Catalog]), it yields a [Set] of goals for each kind of row. [Set.Calculate] compares a set with
+// the rows that were read, and returns a [Plan]. A row is matched to its goal by a key: a digest of what
+// identifies it, which the server knows nothing of.
 //
-// Environments share tables, columns and flows. Each puts its own claim on a row
-// (stamp.go), and what the row shows is computed from all of its claims. So no
-// environment undoes another, and the order of runs does not matter.
+// Environments share tables, columns and flows. Each puts its own claim on a row (stamp.go), and what the row
+// shows is computed from all of its claims. So no environment undoes another, and the order of runs does not
+// matter. To withdraw a row is to take our claim off it, and to delete it only if nobody else needs it.
 package plan
 
 import (
@@ -31,7 +32,7 @@ type Step[T any] struct {
 	Verb sink.Verb
 	Key  Digest
 	Name string
-	// Area groups the steps that need the same right.
+	// Area groups the steps that need the same permission, so that one denial stops them all.
 	Area string
 	// Withdraw marks a row that is given up. If it is also a Duplicate, that waits until another row meets its goal.
 	Withdraw, Duplicate bool

@@ -51,7 +51,7 @@ func (d *Desired) Suite() *Set[api.Suite] {
 	return set
 }
 
-type suites struct{ basis[api.Suite] }
+type suites struct{ baseKind[api.Suite] }
 
 func (*suites) Key(s *api.Suite) Digest  { return Hash(s.Code) }
 func (*suites) Name(s *api.Suite) string { return s.Code }
@@ -59,7 +59,7 @@ func (*suites) Owns(*api.Suite) bool     { return false }
 
 // Checks returns a quality check for each assertion, named by the assertion's id.
 func (d *Desired) Checks(c Catalog) *Set[api.Check] {
-	k := &checks{basis[api.Check]{d, c}, map[string]Digest{}}
+	k := &checks{baseKind[api.Check]{d, c}, map[string]Digest{}}
 	set := newSet(d, k)
 	for i, a := range d.source.Lineage.Actions {
 		if d.hasCheck(a) {
@@ -72,7 +72,7 @@ func (d *Desired) Checks(c Catalog) *Set[api.Check] {
 }
 
 type checks struct {
-	basis[api.Check]
+	baseKind[api.Check]
 	byCode map[string]Digest
 }
 
@@ -98,7 +98,7 @@ func (k *checks) Withdraw(row *api.Check) removal {
 func (k *checks) goal(a *lineage.Action) *Goal[api.Check] {
 	c := &check{k: k, assertion: a}
 	goal := &Goal[api.Check]{Key: k.checkKey(a.ID), Name: a.ID, spec: c}
-	parts := []string{a.ID, a.Description, k.catalog.Suite, flag(k.certain(a.ID))}
+	parts := []string{a.ID, a.Description, k.catalog.Suite, flag(k.mayDeleteFor(a.ID))}
 	for _, name := range a.Reads {
 		if uuid := k.catalog.Entities[name]; uuid != "" {
 			c.entities, parts = append(c.entities, uuid), append(parts, uuid, string(k.catalog.Layouts[name]))
@@ -144,7 +144,7 @@ func (c *check) Apply(row *api.Check) Conflict {
 	}
 	mine, claimed := k.owner.claimOn(&row.Common)
 	links, drop := slices.Concat(c.entities, fields), mine.Links
-	if !k.certain(a.ID) {
+	if !k.mayDeleteFor(a.ID) {
 		added := slices.DeleteFunc(links, func(uuid string) bool { return slices.Contains(mine.Links, uuid) })
 		links, drop = slices.Concat(mine.Links, added), nil
 	}

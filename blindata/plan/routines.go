@@ -15,7 +15,7 @@ type Analyses interface{ UnderWay(script Digest) bool }
 // Routines returns the scripts, which belong to one environment, and the stored
 // procedures and functions, which environments share.
 func (d *Desired) Routines(c Catalog, submissions []*Submission, analyses Analyses) *Set[api.Routine] {
-	k := &routines{basis[api.Routine]{d, c}, analyses}
+	k := &routines{baseKind[api.Routine]{d, c}, analyses}
 	set := newSet(d, k)
 	for _, s := range submissions {
 		if s.IsScript() && !s.unwanted {
@@ -70,7 +70,7 @@ func (d *Desired) storedRoutines() []lineage.Routine {
 }
 
 type routines struct {
-	basis[api.Routine]
+	baseKind[api.Routine]
 	analyses Analyses
 }
 
@@ -128,7 +128,7 @@ type storedRoutine struct {
 func (s *storedRoutine) Apply(row *api.Routine) Conflict {
 	if row.UUID == "" {
 		*row = *s.initial
-	} else if crawled(&row.Common) {
+	} else if createdByOthers(&row.Common) {
 		return ""
 	}
 	s.owner.claim(&row.Common, claim{Actions: []string{s.action}})

@@ -28,7 +28,7 @@ type Goal[T any] struct {
 	// Digest changes whenever the row should.
 	Digest Digest
 	Policy Policy
-	// Area groups the goals that need the same right.
+	// Area groups the goals that need the same permission. It is mostly the uuid of their System.
 	Area string
 	// Needs names the tables whose [Catalog.Fields] must be known before the row is planned.
 	Needs []string
@@ -94,15 +94,15 @@ func (r removal) when(condition bool) removal {
 	return keep
 }
 
-// basis is what every kind plans from, with the usual answers.
-type basis[T any] struct {
+// baseKind is embedded in every kind. It has what they all plan from, and the default methods.
+type baseKind[T any] struct {
 	*Desired
 	catalog Catalog
 }
 
-func (*basis[T]) Contested(*T) bool   { return false }
-func (b *basis[T]) Owns(row *T) bool  { return b.owner.owns(api.Base(row)) }
-func (*basis[T]) Withdraw(*T) removal { return keep }
+func (*baseKind[T]) Contested(*T) bool   { return false }
+func (b *baseKind[T]) Owns(row *T) bool  { return b.owner.owns(api.Base(row)) }
+func (*baseKind[T]) Withdraw(*T) removal { return keep }
 
 // Set is the desired state of one kind of row.
 type Set[T any] struct {
@@ -111,11 +111,13 @@ type Set[T any] struct {
 
 	desired *Desired
 	byKey   map[Digest]*Goal[T]
-	// keyless rows can exist twice on the server, and unique ones must not.
+	// keyless says that the server may store a row twice, and the duplicates are then deleted. unique makes
+	// several rows with one key an [Ambiguous] conflict.
 	keyless, unique bool
 	// addsOnly leaves the rows that have no goal alone.
 	addsOnly bool
-	unused   map[string]bool
+	// unused holds the uuids of the rows that nothing points at.
+	unused map[string]bool
 }
 
 func newSet[T any](d *Desired, k kind[T]) *Set[T] {

@@ -87,7 +87,7 @@ func claimsOn(row *api.Common) []claim {
 	return claims
 }
 
-// consensus takes each value from the highest claim that has one.
+// consensus returns what a shared row is to show: each value from the highest-ranking claim that has one.
 func consensus(row *api.Common) (agreed claim) {
 	for _, c := range claimsOn(row) {
 		agreed.inherit(c)
@@ -172,8 +172,9 @@ func annotated(row *api.Common) bool {
 
 func unclaimed(row *api.Common) bool { return property(row, claimProperty) == "" }
 
-// crawled reports a row that no deployment of this program created.
-func crawled(row *api.Common) bool { return property(row, creatorProperty) == "" }
+// createdByOthers reports a row that no deployment of this program created. It came from a person, or from a
+// crawl: Blindata's own import of BigQuery's metadata. Its values outrank ours.
+func createdByOthers(row *api.Common) bool { return property(row, creatorProperty) == "" }
 
 // owner is one environment of one deployment.
 type owner struct{ deployment, environment string }

@@ -65,7 +65,7 @@ func (d *Desired) prepare(c Catalog, s *Submission) {
 		s.Key = routineKey(d.scriptRoutine(c, s))
 	}
 	// While deletions are held, a changed statement is posted beside the old one. A script has only one row.
-	certainty := flag(d.certain(s.Action.ID))
+	certainty := flag(d.mayDeleteFor(s.Action.ID))
 	if d.source.HasErrors || s.Action.Incomplete || d.source.HoldDeletions && s.IsScript() {
 		s.policy = CreateOnly
 	} else if d.source.HoldDeletions {
@@ -97,7 +97,7 @@ func (s *Submission) claim(d *Desired) claim {
 }
 
 // analysisOutdated reports whether a row was analyzed with other columns or rules than now hold.
-func (b *basis[T]) analysisOutdated(row *api.Common, s *Submission) bool {
+func (b *baseKind[T]) analysisOutdated(row *api.Common, s *Submission) bool {
 	mine, _ := b.owner.claimOn(row)
 	grew := func(table string) bool { return b.catalog.NewColumns[table] }
 	return mine.Columns != s.columns || mine.Rules != b.rules ||
@@ -106,7 +106,7 @@ func (b *basis[T]) analysisOutdated(row *api.Common, s *Submission) bool {
 
 // Statements returns the plain statements of the bucket.
 func (d *Desired) Statements(c Catalog, submissions []*Submission) *Set[api.Statement] {
-	k := &statements{basis[api.Statement]{d, c}}
+	k := &statements{baseKind[api.Statement]{d, c}}
 	set := newSet(d, k)
 	set.keyless = true
 	for _, s := range submissions {
@@ -120,7 +120,7 @@ func (d *Desired) Statements(c Catalog, submissions []*Submission) *Set[api.Stat
 	return set
 }
 
-type statements struct{ basis[api.Statement] }
+type statements struct{ baseKind[api.Statement] }
 
 func (*statements) Name(row *api.Statement) string { return row.Name }
 

@@ -10,7 +10,7 @@ import (
 // Systems returns the Systems to find or create. The Area of a goal is its key in
 // [Catalog.Systems]. A System is never changed or deleted, as others build on it.
 func (d *Desired) Systems() *Set[api.System] {
-	k := &systems{basis: basis[api.System]{Desired: d}}
+	k := &systems{baseKind: baseKind[api.System]{Desired: d}}
 	set := newSet(d, k)
 	set.unique, set.addsOnly = true, true
 	want := func(project string, system api.System) {
@@ -34,7 +34,7 @@ func (d *Desired) Systems() *Set[api.System] {
 }
 
 type systems struct {
-	basis[api.System]
+	baseKind[api.System]
 	// exact holds the names whose case counts.
 	exact []string
 }

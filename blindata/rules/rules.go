@@ -4,7 +4,7 @@
 //
 // Three habits make the order not matter. A rule accepts its input both before and
 // after every other rule. It keeps or drops a run of spaces and comments whole. And a
-// rule that removes a clause takes the gap after it too, so two gaps never meet.
+// rule that removes a clause takes such a run (a gap) after it too, so two gaps never meet.
 package rules
 
 import (
