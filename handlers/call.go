@@ -14,7 +14,7 @@ import (
 	"github.com/dflineage/dflineage/internal/state"
 )
 
-// A call is one sink's turn in a run.
+// A call is one call of a sink's Publish, with its job and its result.
 type call struct {
 	callResult
 	sink    sink.Sink
@@ -31,7 +31,7 @@ func (r *run) callSinks(ctx context.Context) {
 	if r.ending.stoppedReading || len(due) == 0 {
 		return
 	}
-	calls, history := r.prepareCalls(ctx, due)
+	calls, reader := r.prepareCalls(ctx, due)
 	ctx, superseded, stop := r.yieldWhenSuperseded(ctx)
 	defer stop()
 
@@ -41,26 +41,26 @@ func (r *run) callSinks(ctx context.Context) {
 		c.job.StopBy, c.job.Superseded = stopBy, superseded
 		tasks = append(tasks, func() error { r.call(ctx, c); return nil })
 	}
-	if r.plan.action == publish {
+	if r.plan.intent == publish {
 		tasks = append(tasks, r.reviewTask())
 	}
 	// Each task ends with the context by itself, and must start even if that has ended.
 	r.report.failWithGap(parallel.ForEach(context.WithoutCancel(ctx), len(tasks), tasks,
 		func(task func() error) error { return task() }))
 
-	r.ending.superseded, r.ending.invocationsErr = isClosed(superseded), history.err
-	r.report.refuseInvocations(history.refusals())
+	r.ending.superseded, r.ending.invocationsErr = isClosed(superseded), reader.err
+	r.report.addRefusals(reader.refusals())
 	for _, c := range calls {
-		c.invocationsUnread = c.hasMoreInvocations && history.err != nil
+		c.invocationsUnread = c.hasMoreInvocations && reader.err != nil
 		r.ending.calls = append(r.ending.calls, c.callResult)
 		r.report.addCall(&c.callResult, c.took)
 	}
 }
 
 // prepareCalls makes a job for each sink that is due, with as many of its pending invocations as fit.
-func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *history) {
+func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *invocationReader) {
 	defer r.time("invocations")()
-	history := newHistory(r)
+	reader := newInvocationReader(r)
 	for _, i := range due {
 		name := r.policy.sinks[i].name
 		recorded := r.plan.record.Sinks[name]
@@ -77,17 +77,18 @@ func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *hi
 				return r.withRepository(ctx, c, do)
 			},
 		}
-		if r.plan.action == publish {
+		if r.plan.intent == publish {
 			c.job.Live = &r.release.Release
 			if r.sinks[i].KeepsSnapshot {
 				c.job.Previous = r.release.previous
 			}
-			c.job.Invocations, c.expired, c.hasMoreInvocations = history.read(ctx, r.plan.recordable(name), c.monitor)
+			pending := r.plan.invocationsToSend(name)
+			c.job.Invocations, c.expired, c.hasMoreInvocations = reader.read(ctx, pending, c.monitor)
 		}
 		r.report.Invocations = max(r.report.Invocations, len(c.job.Invocations))
 		calls = append(calls, c)
 	}
-	return calls, history
+	return calls, reader
 }
 
 // call hands a sink its job and its checkpoint, and stores the checkpoint that it returns.
@@ -101,7 +102,7 @@ func (r *run) call(ctx context.Context, c *call) {
 	if c.Status == sink.Failed && !errors.Is(c.Err, errHanging) && r.outOfTime(ctx, c.Err) {
 		c.Result = c.End(sink.ErrStopped)
 	}
-	// The rest follow at once only if the sink records those that it is given.
+	// A sink that recorded none of its invocations gets no continuation for more, which would loop forever.
 	c.hasMoreInvocations = c.hasMoreInvocations && (len(c.Recorded) > 0 || len(c.job.Invocations) == 0)
 
 	if !r.report.DryRun {
@@ -147,7 +148,7 @@ func (r *run) keepCheckpoint(ctx context.Context, c *call) error {
 	ctx, cancel := afterwards(ctx)
 	defer cancel()
 	return r.lease.Do(ctx, func(ctx context.Context) error {
-		if r.plan.action != withdraw || !c.finished() {
+		if r.plan.intent != withdraw || !c.finished() {
 			return r.saveCheckpoint(ctx, c, c.Checkpoint)
 		}
 		err := r.store.Remove(ctx, r.env, checkpointFile(c.sink.Name()))
@@ -168,8 +169,9 @@ func (r *run) saveCheckpoint(ctx context.Context, c *call, checkpoint json.RawMe
 	return nil
 }
 
-// yieldWhenSuperseded makes a run give way to a newer release, so that no slow sink keeps that from the
-// others. Once one waits and the sinks have had a turn, it closes superseded, and later ends the context.
+// yieldWhenSuperseded makes a run give way to a newer release, so that a slow sink does not keep that release from
+// the other sinks. Once one is waiting and minTurn has passed, it closes superseded. After timeToStop more, it
+// ends the context.
 func (r *run) yieldWhenSuperseded(ctx context.Context) (_ context.Context, superseded <-chan struct{}, stop func()) {
 	if r.lease == nil {
 		return ctx, nil, func() {}

@@ -19,7 +19,8 @@ const (
 	maxSeen           = 1000
 )
 
-// created returns the time that an invocation's id starts with. Only such ids are listed in order of time.
+// created returns the Unix time that an invocation's id starts with, and whether it has one. Only such ids are
+// listed in order of time.
 func created(id string) (at time.Time, ordered bool) {
 	digits, _, _ := strings.Cut(id, "-")
 	seconds, err := strconv.ParseInt(digits, 10, 64)

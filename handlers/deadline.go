@@ -13,7 +13,7 @@ import (
 const (
 	softStopPercent = 80 // no more work is started
 	hardStopPercent = 95 // work under way is cancelled
-	// minSinkPercent is what sinks get, though reading took until the soft stop.
+	// minSinkPercent is the least that sinks get, even if reading took until the soft stop.
 	minSinkPercent = 10
 )
 

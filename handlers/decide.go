@@ -35,11 +35,11 @@ type sinkPolicy struct {
 // reached reports whether a moment has come. The zero time never comes.
 func (p *policy) reached(moment time.Time) bool { return !moment.IsZero() && !p.now.Before(moment) }
 
-// An action is what becomes of an environment.
-type action int
+// An intent is what a plan does with an environment.
+type intent int
 
 const (
-	publish        action = iota // it has a live release
+	publish        intent = iota // it has a live release
 	awaitRelease                 // it exists, and has no release yet
 	ignore                       // it does not exist, and nothing is to be withdrawn
 	holdWithdrawal               // it was deleted lately, and may come back
@@ -53,7 +53,7 @@ const withdrawnContent = "withdrawn"
 type plan struct {
 	policy policy
 	seen   observation
-	action action
+	intent intent
 	// record is the stored one with the work marked in it: a sink that is to be called is Due.
 	record state.Record
 	// needsRelease says that the live release must be read, and the decision made again.
@@ -86,11 +86,11 @@ func decide(pol policy, record state.Record, seen observation, request state.Req
 	case seen.missing:
 		p.planMissing()
 	case seen.compilation == "":
-		p.action = awaitRelease
+		p.intent = awaitRelease
 	default:
 		p.planRelease()
 	}
-	if request.Force && p.action != publish && p.action != withdraw { // for the day that it has a release again
+	if request.Force && p.intent != publish && p.intent != withdraw { // for the day that it has a release again
 		p.leftOver = &state.Request{Force: true, Replay: request.Replay}
 	}
 	p.mustRecord = p.record.Hold != record.Hold || !p.record.MissingSince.Equal(record.MissingSince) ||
@@ -101,18 +101,18 @@ func decide(pol policy, record state.Record, seen observation, request state.Req
 // planMissing decides whether an environment that the source lacks is to be withdrawn.
 func (p *plan) planMissing() {
 	pol, record := &p.policy, &p.record
-	// Files have no say in the end of what came from Dataform, nor Dataform in the end of what came from files.
+	// An environment that was published from Dataform is not deleted because files lack it, nor the reverse.
 	otherSource := record.Release.Content != "" && record.Release.FromFiles != pol.fromFiles
 	switch {
 	case !p.seen.stored || otherSource:
-		p.action = ignore
+		p.intent = ignore
 	case pol.bySync && pol.branch == "" && record.Branch.Name != "":
 		p.refusal = fmt.Errorf("the environment follows the branch %s, which the setting branches must name (%w)",
 			record.Branch.Name, errclass.ErrSetup)
 	case p.holdsWithdrawal():
-		p.action = holdWithdrawal
+		p.intent = holdWithdrawal
 	default:
-		p.action = withdraw
+		p.intent = withdraw
 		record.Release = state.Summary{Content: withdrawnContent, FromFiles: pol.fromFiles}
 		record.Hold, record.MissingSince = state.Hold{}, time.Time{}
 		p.markSinks()
@@ -194,7 +194,7 @@ func (p *plan) contentFor(s sinkPolicy) string {
 // due returns the indexes of the sinks that have work.
 func (p *plan) due() (indexes []int) {
 	for i, s := range p.policy.sinks {
-		if p.record.Sinks[s.name].Due && (p.action == publish || p.action == withdraw) {
+		if p.record.Sinks[s.name].Due && (p.intent == publish || p.intent == withdraw) {
 			indexes = append(indexes, i)
 		}
 	}
@@ -204,5 +204,5 @@ func (p *plan) due() (indexes []int) {
 // needsLease reports whether there is anything to write. Unless the entry is idle, another run
 // holds the lease, has died or is waiting, and the record may not be the whole truth.
 func (p *plan) needsLease(idle bool) bool {
-	return p.action == withdraw || p.mustRecord || p.action == publish && (p.needsRelease || len(p.due()) > 0 || !idle)
+	return p.intent == withdraw || p.mustRecord || p.intent == publish && (p.needsRelease || len(p.due()) > 0 || !idle)
 }

@@ -72,8 +72,8 @@ func words(p *plan) string {
 			all = append(all, word)
 		}
 	}
-	names := map[action]string{awaitRelease: "await", ignore: "ignore", holdWithdrawal: "wait", withdraw: "withdraw"}
-	add(names[p.action], true)
+	names := map[intent]string{awaitRelease: "await", ignore: "ignore", holdWithdrawal: "wait", withdraw: "withdraw"}
+	add(names[p.intent], true)
 	add("lease", p.needsLease(true))
 	add("read", p.needsRelease)
 	add("hold", p.holdDeletions)
@@ -115,7 +115,7 @@ func TestDecide(t *testing.T) {
 		"a later revisit": {func(in *inputs) { in.catalog(func(s *state.Sink) { s.Revisit = noon.Add(1) }) }, ""},
 		"sync, and a gap": {func(in *inputs) {
 			in.policy.bySync = true
-			in.catalog(func(s *state.Sink) { s.Revisit, s.Gaps = noon.Add(1), sumUp([]lineage.Gap{{}}) })
+			in.catalog(func(s *state.Sink) { s.Revisit, s.Gaps = noon.Add(1), summarizeGaps([]lineage.Gap{{}}) })
 		}, "lease read catalog"},
 		"an invocation": {func(in *inputs) { in.seen.invocations.finished = []dataform.Invocation{{ID: "1"}} },
 			"lease read snapshot catalog"},

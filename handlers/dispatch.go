@@ -99,7 +99,7 @@ func (d *dispatch) completeHint(ctx context.Context, h *hint) error {
 	if errors.Is(err, errclass.ErrNotFound) || isRefusal(err) {
 		return nil // then it may concern any environment of the repository
 	}
-	h.origin, h.scope.Name = origin, origin.Release
+	h.origin, h.scope.Name = origin, origin.ReleaseConfig
 	if origin.Workspace != "" {
 		h.ignored = workspaceCompiled
 	}
@@ -184,8 +184,8 @@ func (d *dispatch) repositories(ctx context.Context, project, location string) [
 func (d *dispatch) environments(ctx context.Context, repo dataform.Repository) []dataform.Environment {
 	where := scope{Repository: repo}
 	envs := d.config.branchesOf(repo, "")
-	releases, err := d.opts.Source.Releases(ctx, repo)
-	for _, name := range releases {
+	configs, err := d.opts.Source.ReleaseConfigs(ctx, repo)
+	for _, name := range configs {
 		envs = append(envs, dataform.Environment{Repository: repo, Name: name})
 	}
 	switch {

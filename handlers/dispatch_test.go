@@ -162,7 +162,7 @@ func TestATickReportsWhatItCannotReach(t *testing.T) {
 	}{
 		"denied":        {"Repositories", errclass.ErrDenied, handlers.Failed, lineage.AccessDenied, "prod"},
 		"wrong project": {"Repositories", errclass.ErrNotFound, handlers.Failed, lineage.ResourceUnavailable, "prod"},
-		"transient":     {"Releases", io.ErrUnexpectedEOF, handlers.Failed, "", "prod"},
+		"transient":     {"ReleaseConfigs", io.ErrUnexpectedEOF, handlers.Failed, "", "prod"},
 		"queue down":    {"Enqueue", io.ErrUnexpectedEOF, handlers.Failed, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -77,8 +77,8 @@ func (c *cloud) Repositories(ctx context.Context, _, _ string) (repos []dataform
 	return repos, nil
 }
 
-func (c *cloud) Releases(ctx context.Context, repo dataform.Repository) (names []string, err error) {
-	if err := c.enter(ctx, "Releases"); err != nil {
+func (c *cloud) ReleaseConfigs(ctx context.Context, repo dataform.Repository) (names []string, err error) {
+	if err := c.enter(ctx, "ReleaseConfigs"); err != nil {
 		return nil, err
 	}
 	defer c.mu.Unlock()

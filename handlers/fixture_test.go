@@ -94,7 +94,7 @@ func views(queries ...string) *dataform.Graph {
 }
 
 func (f *fixture) release(env dataform.Environment, id string, graph *dataform.Graph) {
-	f.live[env], f.graphs[id], f.origins[id] = id, graph, handlers.Origin{Release: env.Name}
+	f.live[env], f.graphs[id], f.origins[id] = id, graph, handlers.Origin{ReleaseConfig: env.Name}
 }
 
 // invoke starts an invocation a second from now, and returns its id.

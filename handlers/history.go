@@ -21,17 +21,17 @@ const (
 	pastReleasesKept  = 2
 )
 
-// history reads what finished invocations did, and the releases that they ran, once for all sinks.
-type history struct {
+// invocationReader reads what finished invocations did, and the releases that they ran, once for all sinks.
+type invocationReader struct {
 	run   *run
 	start time.Time
 	// replies holds what the source answered for each invocation, and err why it is asked no more.
 	replies map[string]executionsReply
 	err     error
 
-	// turn is a lock on past that a sink can stop waiting for.
-	turn *semaphore.Weighted
-	past []*sink.Release
+	// pastLock is a lock on past that a sink can stop waiting for.
+	pastLock *semaphore.Weighted
+	past     []*sink.Release
 
 	mu      sync.Mutex
 	refused []error
@@ -42,26 +42,26 @@ type executionsReply struct {
 	err        error // a permanent one
 }
 
-func newHistory(r *run) *history {
-	return &history{
-		run: r, start: time.Now(), replies: map[string]executionsReply{}, turn: semaphore.NewWeighted(1),
+func newInvocationReader(r *run) *invocationReader {
+	return &invocationReader{
+		run: r, start: time.Now(), replies: map[string]executionsReply{}, pastLock: semaphore.NewWeighted(1),
 	}
 }
 
 // read returns the oldest pending invocations with their executions, as many as memory and time allow,
 // the ids of those that have expired, and whether more can be read. One that is refused stays pending.
-func (h *history) read(
+func (ir *invocationReader) read(
 	ctx context.Context, pending []dataform.Invocation, caller *monitor,
 ) (invocations []sink.Invocation, expired []string, more bool) {
-	if h.run.history == nil {
+	if ir.run.history == nil {
 		return nil, nil, false
 	}
 	size := 0
 	for _, inv := range pending {
-		if size >= executionsPerCall || !h.fetch(ctx, inv.ID) {
+		if size >= executionsPerCall || !ir.fetch(ctx, inv.ID) {
 			return invocations, expired, true
 		}
-		reply := h.replies[inv.ID]
+		reply := ir.replies[inv.ID]
 		if errors.Is(reply.err, errclass.ErrNotFound) {
 			expired = append(expired, inv.ID)
 		}
@@ -72,7 +72,7 @@ func (h *history) read(
 		size += len(inv.Actions)
 		release := func(ctx context.Context) (*sink.Release, error) {
 			defer caller.pause()()
-			return h.release(ctx, inv.CompilationID)
+			return ir.release(ctx, inv.CompilationID)
 		}
 		invocations = append(invocations, sink.Invocation{Invocation: inv, Release: release})
 	}
@@ -80,77 +80,78 @@ func (h *history) read(
 }
 
 // fetch reads an invocation's executions unless it has, and reports whether there is a reply.
-func (h *history) fetch(ctx context.Context, id string) bool {
-	if _, known := h.replies[id]; known {
+func (ir *invocationReader) fetch(ctx context.Context, id string) bool {
+	if _, known := ir.replies[id]; known {
 		return true
 	}
-	if h.err != nil || len(h.replies) > 0 && h.outOfTime() {
+	if ir.err != nil || len(ir.replies) > 0 && ir.outOfTime() {
 		return false
 	}
-	executions, err := h.run.history.Executions(ctx, h.run.env.Repository, id)
-	if h.run.outOfTime(ctx, err) {
+	executions, err := ir.run.history.Executions(ctx, ir.run.env.Repository, id)
+	if ir.run.outOfTime(ctx, err) {
 		return false
 	}
 	if err != nil {
 		err = fmt.Errorf("reading invocation %s: %w", id, err)
-		if !h.costsOnlyItself(err) {
-			h.err = err
+		if !ir.skippable(err) {
+			ir.err = err
 			return false
 		}
 	}
-	h.replies[id] = executionsReply{executions, err}
+	ir.replies[id] = executionsReply{executions, err}
 	return true
 }
 
 // outOfTime reports whether to read no more invocations, so that sinks have time to record those that are read.
-func (h *history) outOfTime() bool {
-	return h.run.past(softStopPercent/2) || time.Since(h.start) > maxInvocationsTime && !h.run.report.DryRun
+func (ir *invocationReader) outOfTime() bool {
+	return ir.run.past(softStopPercent/2) || time.Since(ir.start) > maxInvocationsTime && !ir.run.report.DryRun
 }
 
-// costsOnlyItself reports whether an error says that one thing has expired or is refused, and notes a refusal.
-func (h *history) costsOnlyItself(err error) bool {
+// skippable reports whether an error concerns only one invocation or compilation, which has expired or is refused,
+// so that the others can still be read. It keeps a refusal for the report.
+func (ir *invocationReader) skippable(err error) bool {
 	if isRefusal(err) {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.refused = append(h.refused, err)
+		ir.mu.Lock()
+		defer ir.mu.Unlock()
+		ir.refused = append(ir.refused, err)
 	}
 	return isRefusal(err) || errors.Is(err, errclass.ErrNotFound)
 }
 
-func (h *history) refusals() []error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Clone(h.refused)
+func (ir *invocationReader) refusals() []error {
+	ir.mu.Lock()
+	defer ir.mu.Unlock()
+	return slices.Clone(ir.refused)
 }
 
 // release analyzes a compilation that ran, or returns nil if it cannot be had. It is safe for concurrent use.
-func (h *history) release(ctx context.Context, id string) (*sink.Release, error) {
-	live := &h.run.release.Release
+func (ir *invocationReader) release(ctx context.Context, id string) (*sink.Release, error) {
+	live := &ir.run.release.Release
 	if id == live.Compilation.ID {
 		return live, nil
 	}
-	if err := h.turn.Acquire(ctx, 1); err != nil {
+	if err := ir.pastLock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer h.turn.Release(1)
-	for _, release := range h.past {
+	defer ir.pastLock.Release(1)
+	for _, release := range ir.past {
 		if release.Compilation.ID == id {
 			return release, nil
 		}
 	}
-	if len(h.past) == pastReleasesKept {
-		h.past = slices.Delete(h.past, 0, 1)
+	if len(ir.past) == pastReleasesKept {
+		ir.past = slices.Delete(ir.past, 0, 1)
 	}
-	release, err := h.run.readGraph(ctx, id)
-	if h.costsOnlyItself(err) {
+	release, err := ir.run.readGraph(ctx, id)
+	if ir.skippable(err) {
 		return nil, nil
 	}
 	if err == nil {
-		err = h.run.analyze(ctx, release, live.Schemas, func() bool { return false })
+		err = ir.run.analyze(ctx, release, live.Schemas, func() bool { return false })
 	}
 	if err != nil {
 		return nil, err
 	}
-	h.past = append(h.past, release)
+	ir.past = append(ir.past, release)
 	return release, nil
 }

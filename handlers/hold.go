@@ -56,14 +56,16 @@ func (p *plan) planHold() {
 	case expired:
 		*hold = state.Hold{}
 	}
-	// With no record, an empty release cannot be measured. A sink may still find rows from before the state was lost.
+	// Without a record, nothing tells how much an empty release loses. The state may have been lost while
+	// a sink still has the environment's rows, so these stay.
 	unmeasured := read != nil && read.Counts.Actions == 0 && p.record.Release.Content == ""
 	p.holdDeletions = !hold.IsZero() || unmeasured && !p.request.AllowMassDeletion
 }
 
-// recordable returns the pending invocations that a sink can be given now. Under a hold, those of other
-// compilations wait: a sink would drop the runs of actions that the live release lacks, and these may come back.
-func (p *plan) recordable(sinkName string) []dataform.Invocation {
+// invocationsToSend returns the pending invocations that a sink can be given now. While deletions are held, those
+// of other compilations wait: a sink drops the executions of actions that the live release lacks, and a rollback
+// may yet bring these actions back.
+func (p *plan) invocationsToSend(sinkName string) []dataform.Invocation {
 	pending := slices.Clone(p.record.Sinks[sinkName].PendingInvocations)
 	return slices.DeleteFunc(pending, func(inv dataform.Invocation) bool {
 		return !p.record.Hold.IsZero() && inv.CompilationID != p.seen.compilation
@@ -92,10 +94,10 @@ type Hold struct {
 // hold returns the plan's hold for the report, or nil.
 func (p *plan) hold() *Hold {
 	hold := &Hold{Hold: p.record.Hold}
-	if p.action == holdWithdrawal {
+	if p.intent == holdWithdrawal {
 		hold.Hold = state.Hold{Since: p.record.MissingSince, Loss: state.Loss{AllActions: true}}
 		hold.Deleted = true
-	} else if p.action != publish || hold.IsZero() {
+	} else if p.intent != publish || hold.IsZero() {
 		return nil
 	}
 	hold.Until = hold.Since.Add(p.policy.DeletionHold)

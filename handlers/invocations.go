@@ -42,9 +42,9 @@ func (r *run) owns(ctx context.Context, compilation, live string) (bool, error) 
 	}
 	origin, err := r.origins.of(ctx, r.env.Repository, compilation)
 	if r.policy.branch != "" {
-		return origin.Release == "" && sameBranch(origin.Commitish, r.policy.branch), err
+		return origin.ReleaseConfig == "" && sameBranch(origin.Commitish, r.policy.branch), err
 	}
-	return origin.Release == r.env.Name, err
+	return origin.ReleaseConfig == r.env.Name, err
 }
 
 // newInvocations returns the environment's invocations that are new or replayed, with the cursor that follows them.

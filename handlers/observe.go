@@ -82,8 +82,8 @@ var errStillListed = errors.New("the environment is listed, but reading it says 
 // confirmMissing wants a complete list that lacks the environment, as a 404 can also mean a wrong project.
 func (r *run) confirmMissing(ctx context.Context) error {
 	repo := r.env.Repository
-	releases, err := r.opts.Source.Releases(ctx, repo)
-	listed := r.policy.branch != "" || slices.Contains(releases, r.env.Name)
+	configs, err := r.opts.Source.ReleaseConfigs(ctx, repo)
+	listed := r.policy.branch != "" || slices.Contains(configs, r.env.Name)
 	if errors.Is(err, errclass.ErrNotFound) {
 		var repos []dataform.Repository
 		repos, err = r.opts.Source.Repositories(ctx, repo.Project, repo.Location)

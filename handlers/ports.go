@@ -18,8 +18,8 @@ type Source interface {
 	// Repositories lists a location's repositories. An empty location or project
 	// stands for every one that the source can find.
 	Repositories(ctx context.Context, project, location string) ([]dataform.Repository, error)
-	// Releases lists the ids of a repository's release configurations.
-	Releases(ctx context.Context, repo dataform.Repository) ([]string, error)
+	// ReleaseConfigs lists the ids of a repository's release configurations.
+	ReleaseConfigs(ctx context.Context, repo dataform.Repository) ([]string, error)
 	// Live returns the id of a release configuration's live compilation, which is
 	// empty before the first release.
 	Live(ctx context.Context, env dataform.Environment) (string, error)
@@ -50,9 +50,9 @@ type Files interface {
 
 // Origin is what a compilation was made from. One field is set.
 type Origin struct {
-	Release   string // the id of a release configuration
-	Commitish string // a branch, tag or commit
-	Workspace string
+	ReleaseConfig string // its id
+	Commitish     string // a branch, tag or commit
+	Workspace     string
 }
 
 // Metadata reads BigQuery, or files that stand for it.

@@ -62,7 +62,7 @@ func (r *run) readRelease(ctx context.Context, record *state.Record) error {
 	if lost := snapshot.RestoreSchemas(rel.Schemas, previous, rel.Lineage); lost > 0 {
 		rel.Lineage = lineage.Analyze(rel.Graph, rel.Schemas)
 		rel.summary.LostSchemas, rel.summary.Incomplete = lost, true
-		rel.summary.Counts, rel.summary.Gaps = countLineage(rel.Lineage), sumUp(rel.Lineage.Gaps)
+		rel.summary.Counts, rel.summary.Gaps = countLineage(rel.Lineage), summarizeGaps(rel.Lineage.Gaps)
 	}
 	return nil
 }

@@ -92,7 +92,8 @@ func (r *run) reconcile(ctx context.Context) (err error) {
 		r.plan, r.release = nil, nil // another run may have changed what they rest on
 	}
 	err = r.lease.Do(ctx, func(ctx context.Context) error {
-		// Plan again: the event of a rollback since the first plan found nothing to do, and will not come again.
+		// Plan again. If the release was rolled back since the first plan, the run for that event found
+		// the record up to date and ended, so nothing would undo a stale release published now.
 		if err := r.makePlan(ctx, r.lease.Record, entry.Exists(), r.lease.Request); err != nil {
 			return err
 		}
@@ -123,7 +124,8 @@ func (r *run) makePlan(ctx context.Context, record state.Record, stored bool, re
 	}
 	r.plan = decide(r.policy, record, seen, request)
 
-	// Reading from Dataform is costly, so it waits for the lease. Only reading tells whether files have changed.
+	// Reading from Dataform is costly, so it waits for the lease. Files are read at once, since
+	// nothing else tells whether they have changed.
 	if r.plan.needsRelease && (r.lease != nil || r.report.DryRun || r.policy.fromFiles) {
 		err := guard(r.log, func() error { return r.readRelease(ctx, &record) })
 		if r.outOfTime(ctx, err) && r.lease != nil {
@@ -143,10 +145,11 @@ func (r *run) makePlan(ctx context.Context, record state.Record, stored bool, re
 	return nil
 }
 
-// saveCursors saves the next run from reading other environments' invocations again.
+// saveCursors stores how far the invocations were read, in a run that found no work. The next run then need not
+// read those of the repository's other environments again.
 func (r *run) saveCursors(ctx context.Context, entry state.Entry) error {
 	was, is := entry.Record, r.plan.record
-	if r.plan.action == ignore || was.Branch == is.Branch && was.Cursor.Equal(is.Cursor) {
+	if r.plan.intent == ignore || was.Branch == is.Branch && was.Cursor.Equal(is.Cursor) {
 		return nil
 	}
 	was.Branch, was.Cursor = is.Branch, is.Cursor
@@ -174,7 +177,7 @@ func (r *run) endLease(ctx context.Context) (err error) {
 	return err
 }
 
-// forget deletes what is left of an environment that every sink has withdrawn.
+// forget deletes the stored state of a deleted environment, once every sink has withdrawn what it published.
 func (r *run) forget(ctx context.Context, record state.Record) (workArrived bool, err error) {
 	for name, s := range record.Sinks {
 		if s.HasCheckpoint { // of a sink that is no longer set up
@@ -210,7 +213,7 @@ func (r *run) time(step string) (done func()) {
 	return func() { r.addTime(step, time.Since(start)) }
 }
 
-// addTime is safe for concurrent use, as sinks have past releases read.
+// addTime is safe for concurrent use, as sinks load past releases while they run.
 func (r *run) addTime(step string, d time.Duration) {
 	r.timingsMu.Lock()
 	defer r.timingsMu.Unlock()

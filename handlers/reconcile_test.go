@@ -137,7 +137,9 @@ func TestOnlyAConfirmedDeletionWithdraws(t *testing.T) {
 		"repository deleted": {gone, handlers.Withdrawn},
 		"wrong project": {func(f *fixture) { gone(f); f.faults["Repositories"] = errclass.ErrNotFound },
 			handlers.Failed},
-		"list denied":      {func(f *fixture) { gone(f); f.faults["Releases"] = errclass.ErrDenied }, handlers.Failed},
+		"list denied": {
+			func(f *fixture) { gone(f); f.faults["ReleaseConfigs"] = errclass.ErrDenied }, handlers.Failed,
+		},
 		"read denied":      {func(f *fixture) { f.faults["Live"] = errclass.ErrDenied }, handlers.Failed},
 		"still listed":     {func(f *fixture) { f.faults["Live"] = errclass.ErrNotFound }, handlers.Failed},
 		"graph gone":       {func(f *fixture) { f.live[prod] = "expired" }, handlers.Failed},

@@ -15,7 +15,7 @@ import (
 // maxStalls is how many runs in a row may end at the deadline with nothing done before no more are queued.
 const maxStalls = 3
 
-// An ending is what came of a plan.
+// An ending is what happened when a plan was carried out: the input of [nextRecord].
 type ending struct {
 	calls []callResult
 	// stoppedReading says that time ran out before the release was read.
@@ -41,7 +41,8 @@ type callResult struct {
 	expired []string
 	// hasMoreInvocations says that more can be given to the sink than fitted in its job.
 	hasMoreInvocations bool
-	// invocationsUnread says that this is for an error, so that a retry follows and not a continuation.
+	// invocationsUnread says that an error kept those out of the job, so that a retry follows and not a
+	// continuation.
 	invocationsUnread bool
 }
 
@@ -64,7 +65,7 @@ func (e *ending) unfinished() bool {
 	return e.stoppedReading || slices.ContainsFunc(e.calls, func(c callResult) bool { return c.wantsContinuation() })
 }
 
-// A conclusion is what a run leaves behind.
+// A conclusion is the output of [nextRecord]: what to store, and whether another run follows.
 type conclusion struct {
 	record state.Record
 	// leftOver is the part of the request that stays pending.
@@ -75,7 +76,7 @@ type conclusion struct {
 	forget bool
 }
 
-// nextRecord works what came of a plan into its record. It is a pure function.
+// nextRecord returns the record to store after a plan was carried out. It is a pure function.
 func nextRecord(p *plan, end ending) conclusion {
 	next := conclusion{record: p.record, leftOver: p.leftOver}
 	record := &next.record
@@ -103,7 +104,7 @@ func nextRecord(p *plan, end ending) conclusion {
 	// The deployment may have sinks that a sync sharing its state has not, and is then left to finish.
 	allSinks := len(record.Sinks) == len(p.policy.sinks) || !p.policy.bySync
 	anyDue := slices.ContainsFunc(p.policy.sinks, func(s sinkPolicy) bool { return record.Sinks[s.name].Due })
-	next.forget = p.action == withdraw && allSinks && !anyDue
+	next.forget = p.intent == withdraw && allSinks && !anyDue
 	return next
 }
 
@@ -125,7 +126,7 @@ func nextSink(s state.Sink, call *callResult, content string) state.Sink {
 	}
 	s.SkipReason = clip(call.SkipReason, maxName)
 	if finished || len(call.Gaps) > 0 {
-		s.Gaps = sumUp(call.Gaps)
+		s.Gaps = summarizeGaps(call.Gaps)
 	}
 	if finished || call.Statements != nil {
 		s.Statements = call.Statements

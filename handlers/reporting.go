@@ -60,7 +60,7 @@ func (r *Report) failWithGap(err error) {
 }
 
 func (r *Report) gap(reason lineage.Reason, detail string) {
-	r.addGaps(sumUp([]lineage.Gap{{Reason: reason, Detail: detail}}))
+	r.addGaps(summarizeGaps([]lineage.Gap{{Reason: reason, Detail: detail}}))
 }
 
 func (r *Report) addGaps(gaps state.Gaps) {
@@ -70,8 +70,8 @@ func (r *Report) addGaps(gaps state.Gaps) {
 	r.Gaps = append(r.Gaps, gaps.Examples...)
 }
 
-// sumUp counts gaps, and keeps a few short examples of each reason.
-func sumUp(gaps []lineage.Gap) state.Gaps {
+// summarizeGaps counts gaps, and keeps a few short examples of each reason.
+func summarizeGaps(gaps []lineage.Gap) state.Gaps {
 	sum := state.Gaps{ByReason: map[lineage.Reason]int{}}
 	for _, gap := range gaps {
 		sum.ByReason[gap.Reason]++
@@ -84,13 +84,13 @@ func sumUp(gaps []lineage.Gap) state.Gaps {
 	return sum
 }
 
-// refuseInvocations adds a gap for each invocation or compilation that Dataform would not show.
-func (r *Report) refuseInvocations(refusals []error) {
+// addRefusals adds a gap for each invocation or compilation that Dataform would not show.
+func (r *Report) addRefusals(refusals []error) {
 	var gaps []lineage.Gap
 	for _, err := range refusals {
 		gaps = append(gaps, lineage.Gap{Reason: lineage.AccessDenied, Detail: err.Error()})
 	}
-	r.addGaps(sumUp(gaps))
+	r.addGaps(summarizeGaps(gaps))
 }
 
 // describe adds what a plan found, and what the record says of the release, so that a run
@@ -100,11 +100,11 @@ func (r *Report) describe(p *plan, record state.Record) {
 		r.gap(DeletionsHeld, r.Hold.detail())
 	}
 	switch release := &record.Release; {
-	case p.action == ignore:
+	case p.intent == ignore:
 		r.gap(lineage.ResourceUnavailable, "Dataform has no such release configuration")
-	case p.action == awaitRelease:
+	case p.intent == awaitRelease:
 		r.gap(lineage.NoCompilationResult, "nothing has been released, or invoked from the branch, yet")
-	case p.action == publish && release.Compilation.ID == p.seen.compilation:
+	case p.intent == publish && release.Compilation.ID == p.seen.compilation:
 		r.Commit, r.Lineage, r.Incomplete = release.Compilation.Commit, release.Counts, release.Incomplete
 		r.addGaps(release.Gaps)
 		for i := range r.Sinks {
@@ -116,7 +116,7 @@ func (r *Report) describe(p *plan, record state.Record) {
 			}
 		}
 	}
-	r.refuseInvocations(p.seen.invocations.refused)
+	r.addRefusals(p.seen.invocations.refused)
 	if p.droppedInvocations {
 		r.gap(lineage.RunBudgetExhausted,
 			"older invocations were passed over: raise maxInvocationsPerRepository, or replay their time in parts")
@@ -147,16 +147,16 @@ func (r *Report) addCall(call *callResult, took time.Duration) {
 func (r *Report) setOutcome(p *plan, unfinished bool) {
 	worked := slices.ContainsFunc(r.Sinks, SinkReport.worked)
 	switch {
-	case p.action == ignore && r.Trigger.namedByPerson():
+	case p.intent == ignore && r.Trigger.namedByPerson():
 		r.fail(fmt.Errorf("environment %s: %w: there is no such release configuration",
 			r.Environment, errclass.ErrNotFound))
-	case p.action != publish && p.action != withdraw:
+	case p.intent != publish && p.intent != withdraw:
 		r.Outcome = Skipped
 	case r.DryRun && worked:
 		r.Outcome = Planned
 	case unfinished:
 		r.Outcome = Continued
-	case p.action == withdraw:
+	case p.intent == withdraw:
 		r.Outcome = Withdrawn
 	case worked:
 		r.Outcome = Succeeded

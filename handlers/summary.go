@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	// maxProbes is how many unreadable tables, each from another dataset, every run tries again.
-	maxProbes = 3
-	// rereadAfter is how long unreadable metadata stands, unless a probe is answered sooner.
+	// unreadableSampleSize is how many unreadable tables, each from another dataset, every run tries again.
+	unreadableSampleSize = 3
+	// rereadAfter is how long unreadable metadata stands, unless one of those tables can be read sooner.
 	rereadAfter = time.Hour
 )
 
@@ -52,17 +52,17 @@ func fingerprint(parts ...any) (string, error) {
 
 // summarize returns what the record keeps of a release.
 func summarize(rel *sink.Release, pol *policy) (state.Summary, error) {
-	probes := unreadableSample(rel.Schemas)
+	sample := unreadableSample(rel.Schemas)
 	var reread time.Time // a compilation never changes, so its errors are no reason to read it again
-	if len(probes) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(rel.Schemas.Routines)), unreadableRoutine) {
+	if len(sample) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(rel.Schemas.Routines)), unreadableRoutine) {
 		reread = pol.now.Add(rereadAfter)
 	}
 	content, err := contentHash(rel, pol.version)
 	return state.Summary{
 		Compilation: rel.Compilation, Content: content, Version: pol.version, FromFiles: pol.fromFiles,
 		Incomplete: !rel.Complete() || !reread.IsZero(), HasErrors: !rel.Complete(),
-		Reread: reread, Unreadable: probes,
-		Counts: countLineage(rel.Lineage), Gaps: sumUp(rel.Lineage.Gaps),
+		Reread: reread, Unreadable: sample,
+		Counts: countLineage(rel.Lineage), Gaps: summarizeGaps(rel.Lineage.Gaps),
 	}, err
 }
 
@@ -87,5 +87,5 @@ func unreadableSample(catalog *schema.Catalog) []string {
 		projectB, datasetB, _ := schema.SplitName(b)
 		return projectA == projectB && datasetA == datasetB
 	})
-	return names[:min(len(names), maxProbes)]
+	return names[:min(len(names), unreadableSampleSize)]
 }

@@ -69,7 +69,7 @@ func (s *source) invoke(ctx context.Context, env dataform.Environment, now time.
 var _ handlers.History = (*source)(nil)
 
 func (*source) Origin(context.Context, dataform.Repository, string) (handlers.Origin, error) {
-	return handlers.Origin{Release: prod.Name}, nil
+	return handlers.Origin{ReleaseConfig: prod.Name}, nil
 }
 
 func (s *source) Invocations(context.Context, dataform.Repository) iter.Seq2[dataform.Invocation, error] {

@@ -26,7 +26,8 @@ type Invocation struct {
 	Retried bool
 }
 
-// Run is one task's part in an invocation. Its Failure is empty unless SQL may be sent.
+// Run is a run in the sense of OpenLineage and Data Lineage: one execution of a task in an invocation. Its Failure
+// is empty unless SQL may be sent.
 type Run struct {
 	dataform.Execution
 	// Task is nil if the compilation has expired.
@@ -117,8 +118,8 @@ func (p *Pass) record(ctx context.Context, in *Invocation, recorder Recorder) bo
 	}) && once(recorder.End)
 }
 
-// runs returns those of the actions that ran in BigQuery, in the order in which they
-// started, and those of the further tables that the successful ones wrote.
+// runs returns an invocation's runs. own has one for each action that ran in BigQuery, in the order in which they
+// started, and further one for each other table that a successful action wrote.
 func (p *Pass) runs(in *Invocation) (own, further []*Run) {
 	executions := slices.SortedFunc(slices.Values(in.Actions), func(a, b dataform.Execution) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Target.String(), b.Target.String()))

@@ -11,8 +11,8 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
-// Task is what one action does to one table: a job in OpenLineage, and a process in Data Lineage.
-// An action has its own task, and one for each further table that it writes.
+// Task is what one action does to one table: a job in OpenLineage, and a process in Data Lineage. An action's
+// first task, its own, stands for the action and its target. Each further table that its SQL writes gets another.
 type Task struct {
 	Action *lineage.Action
 	// Output is empty for the own task of an action that has no table.
@@ -39,7 +39,8 @@ type Tasks struct {
 	tables          map[string]*lineage.Table
 }
 
-// NewTasks cuts a release into tasks. A nil release has none.
+// NewTasks returns a [Task] for each table that each action of a release writes, with the flows into that table.
+// Actions that are disabled or run no BigQuery job have none, and neither has a nil release.
 func NewTasks(release *sink.Release) *Tasks {
 	if release == nil {
 		return &Tasks{defaultLocation: "us"}
@@ -74,7 +75,7 @@ func NewTasks(release *sink.Release) *Tasks {
 		}
 	}
 	for _, action := range result.Actions {
-		// A query cannot cross locations, so for a table that does not exist yet, what is read tells.
+		// A query cannot cross locations, so a table that does not exist yet will be where its inputs are.
 		otherwise := cmp.Or(s.location(action.Reads...), s.defaultLocation)
 		for _, t := range s.byAction[action.ID] {
 			t.Location = cmp.Or(s.location(t.Output), s.location(t.Inputs...), otherwise)

@@ -42,7 +42,7 @@ func (k *checker) project(ctx context.Context, project string, locations []strin
 }
 
 func (k *checker) releases(ctx context.Context, viewer grant, repo dataform.Repository) {
-	names, err := k.Dataform.Releases(ctx, repo)
+	names, err := k.Dataform.ReleaseConfigs(ctx, repo)
 	if k.record(viewer, "dataform.releaseConfigs.list on "+repo.String(), err) && len(names) == 0 {
 		k.skip(viewer.service, "dataform.releaseConfigs.get on "+repo.String(), "there is no release configuration",
 			"Create one in Dataform, or name a branch in the setting `branches`.")

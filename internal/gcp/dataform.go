@@ -46,8 +46,8 @@ func newDataform(config Config, n *network) *Dataform {
 	}
 }
 
-// Releases implements [handlers.Source].
-func (d *Dataform) Releases(ctx context.Context, repo dataform.Repository) ([]string, error) {
+// ReleaseConfigs implements [handlers.Source].
+func (d *Dataform) ReleaseConfigs(ctx context.Context, repo dataform.Repository) ([]string, error) {
 	client, err := d.client.get()
 	if err != nil {
 		return nil, err
@@ -81,9 +81,9 @@ func (d *Dataform) Live(ctx context.Context, env dataform.Environment) (string, 
 func (d *Dataform) Origin(ctx context.Context, repo dataform.Repository, compilation string) (handlers.Origin, error) {
 	result, err := d.compilation(ctx, repo, compilation)
 	return handlers.Origin{
-		Release:   id(result.GetReleaseConfig()),
-		Commitish: result.GetGitCommitish(),
-		Workspace: id(result.GetWorkspace()),
+		ReleaseConfig: id(result.GetReleaseConfig()),
+		Commitish:     result.GetGitCommitish(),
+		Workspace:     id(result.GetWorkspace()),
 	}, err
 }
 

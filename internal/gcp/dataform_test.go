@@ -171,7 +171,7 @@ func TestGraphIsWholeOrAnError(t *testing.T) {
 func TestOrigin(t *testing.T) {
 	server := gcptest.New(t)
 	source := server.Clients().Dataform
-	for _, origin := range []handlers.Origin{{Release: "prod"}, {Commitish: "release/2.0"}, {Workspace: "draft"}} {
+	for _, origin := range []handlers.Origin{{ReleaseConfig: "prod"}, {Commitish: "release/2.0"}, {Workspace: "draft"}} {
 		id := server.Dataform.Compile(repo, origin, &dataform.Graph{})
 		equal(t, "origin", must(source.Origin(t.Context(), repo, id))(t), origin)
 	}
@@ -184,13 +184,13 @@ func TestReleases(t *testing.T) {
 	server.Dataform.SetLive(dataform.Environment{Repository: repo, Name: "dev"}, "")
 	source := server.Clients().Dataform
 
-	equal(t, "releases", must(source.Releases(t.Context(), repo))(t), []string{"dev", "prod"})
+	equal(t, "releases", must(source.ReleaseConfigs(t.Context(), repo))(t), []string{"dev", "prod"})
 	equal(t, "live before the first release", must(source.Live(t.Context(), prod))(t), "")
 	server.Dataform.RemoveRelease(prod)
 	_, err := source.Live(t.Context(), prod)
 	is(t, err, errclass.ErrNotFound)
 	server.Dataform.RemoveRepository(repo)
-	_, err = source.Releases(t.Context(), repo)
+	_, err = source.ReleaseConfigs(t.Context(), repo)
 	is(t, err, errclass.ErrNotFound)
 }
 
@@ -198,7 +198,7 @@ func TestListWithAnUnreachableLocationIsNoList(t *testing.T) {
 	server := gcptest.New(t)
 	server.Dataform.SetLive(prod, "")
 	server.SetHook(failOn("ListReleaseConfigs", gcptest.Fault{Unreachable: true}))
-	releases, err := server.Clients().Dataform.Releases(t.Context(), repo)
+	releases, err := server.Clients().Dataform.ReleaseConfigs(t.Context(), repo)
 	if err == nil || errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("got %v and error %v, want a transient error", releases, err)
 	}

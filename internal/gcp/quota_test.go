@@ -14,7 +14,7 @@ import (
 // readRuns adds an invocation to a repository, and reads it and its compilation n times each.
 func readRuns(t *testing.T, server *gcptest.Server, source *gcp.Dataform, repo dataform.Repository, n int) {
 	t.Helper()
-	compilation := server.Dataform.Compile(repo, handlers.Origin{Release: "prod"}, &dataform.Graph{})
+	compilation := server.Dataform.Compile(repo, handlers.Origin{ReleaseConfig: "prod"}, &dataform.Graph{})
 	invocation := server.Dataform.Invoke(repo, dataform.Invocation{CompilationID: compilation})
 	for range n {
 		must(source.Origin(t.Context(), repo, compilation))(t)

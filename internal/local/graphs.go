@@ -51,8 +51,8 @@ func (g Graphs) Repositories(_ context.Context, project, location string) ([]dat
 	return repos, nil
 }
 
-// Releases implements [handlers.Source].
-func (g Graphs) Releases(_ context.Context, repo dataform.Repository) ([]string, error) {
+// ReleaseConfigs implements [handlers.Source].
+func (g Graphs) ReleaseConfigs(_ context.Context, repo dataform.Repository) ([]string, error) {
 	names, err := g.list(repo.String(), func(info fs.FileInfo) bool { return !info.IsDir() })
 	var releases []string
 	for _, name := range names {

@@ -40,7 +40,7 @@ func TestGraphsListsOnlyWhatCanBeAnEnvironment(t *testing.T) {
 	if _, err := graphs.Repositories(t.Context(), "q", "us"); !errors.Is(err, errclass.ErrNotFound) {
 		t.Errorf("a missing location: got %v", err)
 	}
-	if got, err := graphs.Releases(t.Context(), prod.Repository); err != nil || fmt.Sprint(got) != "[prod]" {
+	if got, err := graphs.ReleaseConfigs(t.Context(), prod.Repository); err != nil || fmt.Sprint(got) != "[prod]" {
 		t.Errorf("releases: got %v, %v", got, err)
 	}
 }

@@ -44,8 +44,8 @@ func (r *OneGraph) Repositories(context.Context, string, string) ([]dataform.Rep
 	return []dataform.Repository{r.Environment.Repository}, nil
 }
 
-// Releases implements [handlers.Source].
-func (r *OneGraph) Releases(context.Context, dataform.Repository) ([]string, error) {
+// ReleaseConfigs implements [handlers.Source].
+func (r *OneGraph) ReleaseConfigs(context.Context, dataform.Repository) ([]string, error) {
 	return []string{r.Environment.Name}, nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/dflineage/dflineage/lineage/dataform"
 )
 
-// Loss returns how much of the last accepted release a new one would withdraw.
+// Loss returns how much a new release would withdraw of the last one whose deletions went through.
 func Loss(previous *lineage.Snapshot, next *lineage.Result) state.Loss {
 	before, after := accepted(previous), inventory(next)
 	return state.Loss{
@@ -26,7 +26,8 @@ func accepted(snapshot *lineage.Snapshot) *lineage.Inventory {
 	return inventory(&snapshot.Result)
 }
 
-// inventory leaves out the views of assertions, of which one table can have any number.
+// inventory lists a release's actions and the tables that they build, sorted, for [Loss] to compare. It leaves out
+// the views of assertions: one table can have any number, so dropping them could pass for a mass deletion.
 func inventory(result *lineage.Result) *lineage.Inventory {
 	var all lineage.Inventory
 	for _, action := range result.Actions {
@@ -54,7 +55,8 @@ func countShared(names, sorted []string) (n int) {
 	return n
 }
 
-// addWhatItLacks gives next the actions and tables that only previous has, with their flows and gaps.
+// addWhatItLacks gives next the actions and tables that only previous has, with their flows and gaps. So the
+// snapshot goes on showing them while their deletion is held.
 func addWhatItLacks(next, previous *lineage.Snapshot) {
 	next.Accepted = accepted(previous)
 	isLive := map[string]bool{}

@@ -57,11 +57,11 @@ type Lease struct {
 	// validUntil is when the holder must stop writing, in Unix nanoseconds of the wall clock.
 	validUntil atomic.Int64
 	store      *Store
-	entry      Entry           // the renewer's until it has stopped
+	entry      Entry           // only the renewer uses it, until stop has returned
 	alive      context.Context // ended by lose
 	lose       context.CancelCauseFunc
 	stop       func() // ends the renewer and waits for it
-	unmark     func() // tells the livenessChecker, if there is one
+	unmark     func() // undoes markAlive, if there is a livenessChecker
 }
 
 // Acquire takes an environment's lease, with whatever work is pending. If another run
@@ -84,7 +84,7 @@ func (s *Store) Wait(ctx context.Context, env dataform.Environment) error {
 	}
 }
 
-// acquire unmarks nothing pending if the request is nil.
+// acquire is [Store.Acquire] for any entry. With a nil request, it leaves no pending work if the lease is held.
 func (s *Store) acquire(ctx context.Context, entry Entry, request *Request) (_ *Lease, err error) {
 	owner, unmark := rand.Text(), func() {}
 	if w, ok := s.objects.(livenessChecker); ok {

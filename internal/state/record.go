@@ -60,7 +60,8 @@ func (h Hold) IsZero() bool { return h.Since.IsZero() }
 
 // Loss is how much of an environment a release would withdraw.
 type Loss struct {
-	// Tables is how many it no longer builds, Of those that the last accepted release built.
+	// Of is how many tables the last release whose deletions went through built, and Tables how many of them are
+	// gone.
 	Tables int `json:"tables"`
 	Of     int `json:"of"`
 	// AllActions says that none of that release's actions is left.
@@ -101,7 +102,7 @@ type Branch struct {
 	AsOf        string `json:"asOf,omitempty"`
 }
 
-// Sink is how far one sink has come.
+// Sink is how far one sink has come. Its JSON names are a stored format, and so differ from some names in Go.
 type Sink struct {
 	// Settings and Content are hashes of what it was last given.
 	Settings string `json:"settings"`

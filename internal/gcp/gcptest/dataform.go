@@ -102,7 +102,7 @@ func (d *Dataform) Expire(repo dataform.Repository, compilation string) {
 
 // Release compiles the graph for a release configuration, makes it live, and returns its id.
 func (d *Dataform) Release(env dataform.Environment, graph *dataform.Graph) string {
-	id := d.Compile(env.Repository, handlers.Origin{Release: env.Name}, graph)
+	id := d.Compile(env.Repository, handlers.Origin{ReleaseConfig: env.Name}, graph)
 	d.SetLive(env, id)
 	return id
 }

@@ -40,9 +40,9 @@ func resultMessage(
 		}),
 	}
 	switch {
-	case origin.Release != "":
+	case origin.ReleaseConfig != "":
 		result.Source = &pb.CompilationResult_ReleaseConfig{
-			ReleaseConfig: byNumber(repo) + "/releaseConfigs/" + origin.Release,
+			ReleaseConfig: byNumber(repo) + "/releaseConfigs/" + origin.ReleaseConfig,
 		}
 	case origin.Workspace != "":
 		result.Source = &pb.CompilationResult_Workspace{Workspace: byNumber(repo) + "/workspaces/" + origin.Workspace}
