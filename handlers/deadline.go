@@ -57,7 +57,9 @@ func (r *run) outOfTime(ctx context.Context, err error) bool {
 	if err == nil || r.report.DryRun {
 		return false
 	}
-	return errors.Is(err, errOutOfTime) || errors.Is(context.Cause(ctx), errOutOfTime)
+	// A rate limiter gives up just before the deadline, if the turn that it waits for would come after.
+	noTurn := errors.Is(err, context.DeadlineExceeded) && r.past(softStopPercent)
+	return noTurn || errors.Is(err, errOutOfTime) || errors.Is(context.Cause(ctx), errOutOfTime)
 }
 
 // afterwards returns a context for what must be done even if ctx has ended.

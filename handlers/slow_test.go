@@ -119,3 +119,14 @@ func TestWaitingForTheRepositoryIsNoStall(t *testing.T) {
 		holder.Wait()
 	})
 }
+
+func TestARateLimiterThatSeesTheDeadlineComingFailsNoRun(t *testing.T) {
+	scenario(t, func(f *fixture) {
+		f.config.Deadline = 20 * time.Second
+		f.catalog.publish = func(context.Context, *sink.Job) (sink.Result, error) {
+			time.Sleep(18 * time.Second)
+			return sink.Result{}, context.DeadlineExceeded
+		}
+		f.reconcile(handlers.Continued)
+	})
+}
