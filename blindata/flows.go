@@ -10,7 +10,9 @@ import (
 	"github.com/dflineage/dflineage/blindata/plan"
 )
 
-// syncFlows keeps the flows between tables, and those between columns that the bucket does not give.
+// syncFlows creates, updates and withdraws the flows between tables, and those between columns that Blindata's
+// parser does not draw. It follows the SQL stage, whose verdicts say which those are, and it puts that stage's
+// gaps and counts into the result.
 func (p *publication) syncFlows(ctx context.Context) error {
 	outcomes := p.desired.Group(p.outcomes)
 	fills, err := p.withoutParserFlows(ctx, p.desired.Fills(outcomes))
@@ -22,7 +24,7 @@ func (p *publication) syncFlows(ctx context.Context) error {
 		return err
 	}
 	if len(s.writer.failed) == 0 && !s.stopped() {
-		p.cache.FlowsMoved(p.desired.Scope())
+		p.cache.SetScope(p.desired.Scope())
 	}
 	s.writer.reportGaps()
 	p.result.Gaps = append(p.result.Gaps, p.desired.Gaps(p.catalog, outcomes)...)

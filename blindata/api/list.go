@@ -159,8 +159,9 @@ func (l *listReader[T]) add(p page[*T]) (last bool) {
 	return len(p.Content) == 0
 }
 
-// readInOrder steps back when the list shrinks, as rows then slide onto pages that
-// were read. When it grows, rows only repeat.
+// readInOrder reads one page at a time, from a page number to the end, and so copes with a list that others are
+// changing. It steps back when the list shrinks, as rows then slide onto pages that were read. When it grows, rows
+// only repeat.
 func (l *listReader[T]) readInOrder(ctx context.Context, number int) error {
 	for {
 		p, err := l.page(ctx, l.query.Filter, number, pageSize)

@@ -149,8 +149,9 @@ func (c *Cache) UseBucket(uuid string) {
 // SuiteChanged records that there is another suite, by which checks are listed.
 func (c *Cache) SuiteChanged() { c.Index(api.CheckKind).Invalidate() }
 
-// UseScope reports whether all our flows are in a scope. After the setting has changed, they
-// are in two, and every run lists all flows until one calls [Cache.FlowsMoved].
+// UseScope reports whether all our flows have a scope, Blindata's label for a group of flows, so that lists can
+// filter by it. After the setting has changed, some have the old one, and every run lists all flows until one
+// calls [Cache.SetScope].
 func (c *Cache) UseScope(scope string) bool {
 	if c.s.Scope != "" && c.s.Scope != scope {
 		c.Index(api.FlowKind).Invalidate()
@@ -160,8 +161,8 @@ func (c *Cache) UseScope(scope string) bool {
 	return true
 }
 
-// FlowsMoved records that all our flows are in a scope.
-func (c *Cache) FlowsMoved(scope string) { c.s.Scope = scope }
+// SetScope records that every flow of ours now has this scope, which ends a move from another.
+func (c *Cache) SetScope(scope string) { c.s.Scope = scope }
 
 // Table returns the state of an entity's fields.
 func (c *Cache) Table(entity string) Table { return c.s.Tables[entity] }

@@ -95,7 +95,8 @@ func consensus(row *api.Common) (agreed claim) {
 	return agreed
 }
 
-// adoptClaims copies the claims of the environments that have none on the row.
+// adoptClaims copies other claims onto a row from a duplicate that is about to be deleted, so that no environment
+// loses its claim. One that already has a claim on the row keeps that.
 func adoptClaims(row, from *api.Common) {
 	for _, p := range properties(from) {
 		if c, ok := readClaim(p); ok && !c.owner().claims(row) {

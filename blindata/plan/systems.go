@@ -41,6 +41,8 @@ type systems struct {
 
 func (*systems) Name(s *api.System) string { return s.Name }
 
+// Key matches a System by its name, ignoring case. A name that the settings spell out must match exactly, which is
+// how a user chooses between Systems that differ only in case.
 func (k *systems) Key(s *api.System) Digest {
 	if slices.Contains(k.exact, s.Name) {
 		return Hash(s.Name, "exactly")

@@ -171,7 +171,8 @@ func TestGraphIsWholeOrAnError(t *testing.T) {
 func TestOrigin(t *testing.T) {
 	server := gcptest.New(t)
 	source := server.Clients().Dataform
-	for _, origin := range []handlers.Origin{{ReleaseConfig: "prod"}, {Commitish: "release/2.0"}, {Workspace: "draft"}} {
+	origins := []handlers.Origin{{ReleaseConfig: "prod"}, {Commitish: "release/2.0"}, {Workspace: "draft"}}
+	for _, origin := range origins {
 		id := server.Dataform.Compile(repo, origin, &dataform.Graph{})
 		equal(t, "origin", must(source.Origin(t.Context(), repo, id))(t), origin)
 	}
