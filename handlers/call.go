@@ -42,7 +42,7 @@ func (r *run) callSinks(ctx context.Context) {
 		tasks = append(tasks, func() error { r.call(ctx, c); return nil })
 	}
 	if r.plan.intent == publish {
-		tasks = append(tasks, r.reviewTask())
+		tasks = append(tasks, r.reviewTask(ctx))
 	}
 	// Each task ends with the context by itself, and must start even if that has ended.
 	r.report.failWithGap(parallel.ForEach(context.WithoutCancel(ctx), len(tasks), tasks,
@@ -51,6 +51,9 @@ func (r *run) callSinks(ctx context.Context) {
 	r.ending.superseded, r.ending.invocationsErr = isClosed(superseded), reader.err
 	r.report.addRefusals(reader.refusals())
 	for _, c := range calls {
+		if r.sinks[c.index].KeepsSnapshot {
+			r.tellGroup(ctx, c)
+		}
 		c.invocationsUnread = c.hasMoreInvocations && reader.err != nil
 		r.ending.calls = append(r.ending.calls, c.callResult)
 		r.report.addCall(&c.callResult, c.took)

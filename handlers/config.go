@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -22,6 +24,11 @@ type Config struct {
 	// Branches maps the id of an environment that has no release configuration to a
 	// git branch. Its live compilation is the one of that branch that was invoked last.
 	Branches map[string]string `yaml:"branches" env:"DFLINEAGE_BRANCHES" envKeyValSeparator:"="`
+	// Groups maps patterns of environment ids to the group that joins them, or to "" for none.
+	// Any other environment is in the group that has its release's name.
+	Groups map[string]string `yaml:"groups" env:"DFLINEAGE_GROUPS" envKeyValSeparator:"="`
+	// GroupDelay is how long a group's rebuild waits for further changes.
+	GroupDelay time.Duration `yaml:"groupDelay" env:"DFLINEAGE_GROUP_DELAY"`
 	// MaxInvocationsPerRepository is how many new invocations one reconciliation reads,
 	// newest first. Zero reads none.
 	MaxInvocationsPerRepository int `yaml:"maxInvocationsPerRepository" env:"DFLINEAGE_MAX_INVOCATIONS_PER_REPOSITORY"`
@@ -46,6 +53,7 @@ func DefaultConfig() Config {
 		FirstLookback:               24 * time.Hour,
 		FullPassInterval:            24 * time.Hour,
 		DeletionHold:                24 * time.Hour,
+		GroupDelay:                  10 * time.Second,
 		Deadline:                    540 * time.Second,
 	}
 }
@@ -54,6 +62,9 @@ var (
 	plainID       = regexp.MustCompile(`^[\w-][\w.:-]*$`)
 	projectNumber = regexp.MustCompile(`^\d+$`)
 )
+
+// isGroupName reports whether a name can be that of a folder, as a release's can.
+func isGroupName(name string) bool { return plainID.MatchString(name) && len(name) <= 200 }
 
 // Validate names each setting that cannot work.
 func (c *Config) Validate() error {
@@ -76,6 +87,14 @@ func (c *Config) Validate() error {
 		check(err == nil, "branches: %w", err)
 		check(c.Branches[id] != "", "branches: %s names no branch", id)
 	}
+	for _, pattern := range slices.Sorted(maps.Keys(c.Groups)) {
+		_, err := path.Match(pattern, "")
+		check(err == nil && strings.Count(pattern, "/") == 3,
+			"groups: %q is not PROJECT/LOCATION/REPOSITORY/RELEASE, with * for any text", pattern)
+		check(c.Groups[pattern] == "" || isGroupName(c.Groups[pattern]),
+			"groups: %q is not a name of letters, digits and _-.:", c.Groups[pattern])
+	}
+	check(c.GroupDelay >= 0, "groupDelay: %s is negative", c.GroupDelay)
 	check(c.MaxInvocationsPerRepository >= 0,
 		"maxInvocationsPerRepository: %d is negative", c.MaxInvocationsPerRepository)
 	check(c.FirstLookback >= 0, "firstLookback: %s is negative", c.FirstLookback)

@@ -60,6 +60,10 @@ func (d *dispatch) fanOut(ctx context.Context, e event.Event) error {
 		piece.CheckSnapshot = listed && !snapshot.IsAmong(files)
 		work = append(work, piece)
 	}
+	// Without Pub/Sub, no message comes again but the event.
+	if _, fromFiles := d.opts.Source.(Files); fromFiles || d.trigger == ByTick {
+		work = append(work, d.staleGroups(ctx)...)
+	}
 	if len(work) > 0 {
 		if err := d.opts.Queue.Enqueue(ctx, work...); err != nil {
 			return fmt.Errorf("queueing work: %w", err)

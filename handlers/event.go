@@ -108,7 +108,7 @@ func decodeWork(e event.Event) (work Work, err error) {
 	if newer := checkMessageVersion(work.FormatVersion); newer != nil {
 		return work, newer
 	}
-	if err == nil && work.Environment.Name == "" {
+	if err == nil && work.Environment.Name == "" && !isGroupName(work.Group) {
 		err = errors.New("the work message names no environment")
 	}
 	work.Trigger = Trigger(clip(string(work.Trigger), maxName)) // it becomes an attribute of the report

@@ -74,6 +74,9 @@ func (h *Handlers) newPolicy(work Work, now time.Time) (policy, error) {
 		p.branch = h.config.Branches[work.Environment.String()]
 	}
 	for _, d := range h.sinks {
+		if group := h.config.groupOf(work.Environment); d.KeepsSnapshot && group != work.Environment.Name {
+			d.Settings = group // so that both groups learn of a move
+		}
 		settings, err := fingerprint(h.config.Deployment, h.config.IncludeSQL, d.Settings)
 		if err != nil {
 			return p, fmt.Errorf("the settings of %s: %w", d.Sink.Name(), err)
@@ -109,6 +112,9 @@ func (h *Handlers) Reconcile(ctx context.Context, e event.Event) error {
 // Process reconciles one environment within the deadline, queues what is left and
 // publishes the report. It returns an error only if the work should come again.
 func (h *Handlers) Process(ctx context.Context, work Work) error {
+	if work.Environment.Name == "" {
+		return h.processGroup(ctx, work.Group)
+	}
 	budget := h.config.Deadline
 	if deadline, ok := ctx.Deadline(); ok {
 		budget = min(budget, time.Until(deadline))
@@ -133,10 +139,11 @@ func (h *Handlers) Process(ctx context.Context, work Work) error {
 func (h *Handlers) Sync(ctx context.Context, work Work) (*Report, error) {
 	work.Trigger, work.CheckSnapshot = cmp.Or(work.Trigger, BySync), true
 	var report *Report
+	var leftGroup string
 	for again := true; again; {
 		r := h.newRun(work, noDeadline)
 		r.execute(ctx)
-		report = r.report.mergeEarlier(report)
+		report, leftGroup = r.report.mergeEarlier(report), cmp.Or(leftGroup, r.leftGroup)
 		if report.Outcome == Pending {
 			r.log.WarnContext(ctx, "waiting for another run to finish with the environment")
 			report.failWithGap(h.store.Wait(ctx, work.Environment))
@@ -148,6 +155,11 @@ func (h *Handlers) Sync(ctx context.Context, work Work) (*Report, error) {
 		work.Force, work.Since, work.Until = false, time.Time{}, time.Time{}
 	}
 	if !report.DryRun {
+		if err := guard(h.opts.Logger, func() error {
+			return h.syncGroups(ctx, leftGroup, h.config.groupOf(work.Environment))
+		}); err != nil {
+			report.fail(err)
+		}
 		report.trim()
 	}
 	return report, report.err

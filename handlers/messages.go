@@ -16,7 +16,9 @@ const messageVersion = 1
 // Work asks Reconcile to look at one environment. It is only a hint: what to do is read afresh.
 type Work struct {
 	FormatVersion int                  `json:"formatVersion,omitempty"`
-	Environment   dataform.Environment `json:"environment"`
+	Environment   dataform.Environment `json:"environment,omitzero"`
+	// Group is set in its place, to have that group's joined snapshot rebuilt if it is stale.
+	Group string `json:"group,omitempty"`
 	// Trigger is what led to the work, for the report.
 	Trigger Trigger `json:"trigger,omitempty"`
 	// Force reads everything again and has each sink repair, though nothing seems to have changed.
@@ -52,6 +54,8 @@ const (
 	ByReplay       Trigger = "replay"
 	ByContinuation Trigger = "continuation"
 	BySync         Trigger = "sync"
+	// ByMember is that of a group's rebuild.
+	ByMember Trigger = "member"
 )
 
 // namedByPerson reports whether someone named the environment, and so expects it to exist.

@@ -34,6 +34,8 @@ type run struct {
 	// continues says that work is left for a run that follows at once, and
 	// workArrived that another run found the lease held and left its work on record.
 	continues, workArrived bool
+	// leftGroup is the group that the environment was in before this run changed its snapshot.
+	leftGroup string
 }
 
 func (h *Handlers) newRun(work Work, budget time.Duration) *run {

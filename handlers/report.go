@@ -33,8 +33,10 @@ type Report struct {
 	FormatVersion int    `json:"formatVersion"`
 	Deployment    string `json:"deployment"`
 	// Environment is empty where Dispatch did not get as far as one. Scope then says how far.
-	Environment string    `json:"environment,omitempty"`
-	Scope       string    `json:"scope,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	Scope       string `json:"scope,omitempty"`
+	// Group is set in the report of a joined snapshot that could not be rebuilt.
+	Group       string    `json:"group,omitempty"`
 	Compilation string    `json:"compilation,omitempty"`
 	Commit      string    `json:"commit,omitempty"`
 	Trigger     Trigger   `json:"trigger,omitempty"`
@@ -100,6 +102,9 @@ func (r *Report) Attributes() map[string]string {
 	}
 	if r.Diff != nil {
 		attributes["impact"] = string(r.Diff.Level)
+		if r.Diff.OtherRepositories != nil {
+			attributes["otherRepositories"] = "true"
+		}
 		if r.Diff.FullRefresh != nil {
 			attributes["fullRefresh"] = "true"
 		}
@@ -114,6 +119,7 @@ func (r *Report) Attributes() map[string]string {
 		"location":    where.Repository.Location,
 		"repository":  where.Repository.Name,
 		"release":     where.Name,
+		"group":       r.Group,
 		"trigger":     string(r.Trigger),
 	} {
 		if value != "" {

@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"context"
+
 	"github.com/dflineage/dflineage/internal/sink"
 	"github.com/dflineage/dflineage/internal/snapshot"
 	"github.com/dflineage/dflineage/lineage"
@@ -11,11 +13,23 @@ import (
 // maxLostTags is how many lost policy tags a report names.
 const maxLostTags = 20
 
+// maxLostReads is how many readers in other repositories a report names.
+const maxLostReads = 50
+
 // Diff sums up how a release differs from the one before it.
 type Diff struct {
 	// From is the compilation before.
 	From string `json:"from"`
 	diff.Summary
+	// OtherRepositories is set if readers in the environment's group lose a column, or could not be looked for.
+	OtherRepositories *LostReads `json:"otherRepositories,omitempty"`
+}
+
+// LostReads counts the reads, by an action of a column, that a release leaves with nothing, and names the first few.
+type LostReads struct {
+	Count int                 `json:"count"`
+	First []snapshot.LostRead `json:"first,omitempty"`
+	Error string              `json:"error,omitempty"`
 }
 
 // Findings sums up what lint finds in a release. It holds names and counts alone.
@@ -34,13 +48,14 @@ type LostTag struct {
 
 // reviewTask returns the work of telling what a new release changes and what is wrong with it.
 // That runs beside the sinks, and a fault in it never keeps them from publishing.
-func (r *run) reviewTask() func() error {
+func (r *run) reviewTask(ctx context.Context) func() error {
 	live, previous, isNew := &r.release.Release, r.release.previous, r.release.isNew
 	r.release.previous = nil
 	return func() error {
 		if isNew {
 			// The guard logs a panic, and the report then lacks that part.
 			_ = guard(r.log, func() error { r.report.Diff = compare(previous, live); return nil })
+			_ = guard(r.log, func() error { r.noteLostReads(ctx, previous, live); return nil })
 			_ = guard(r.log, func() error { r.report.Findings = findings(previous, live); return nil })
 		}
 		previous = nil // so that its memory is free while the slower sinks work
@@ -54,7 +69,28 @@ func compare(previous *lineage.Snapshot, live *sink.Release) *Diff {
 		!live.Complete() || snapshot.HasErrors(&previous.Result) {
 		return nil
 	}
-	return &Diff{previous.Compilation.ID, diff.Compare(&previous.Result, live.Lineage, diff.Options{}).Summary()}
+	summary := diff.Compare(&previous.Result, live.Lineage, diff.Options{}).Summary()
+	return &Diff{From: previous.Compilation.ID, Summary: summary}
+}
+
+func (r *run) noteLostReads(ctx context.Context, previous *lineage.Snapshot, live *sink.Release) {
+	group := snapshot.Group{Objects: r.opts.State, Name: r.config.groupOf(r.env)}
+	if r.report.Diff == nil || group.Name == "" {
+		return
+	}
+	reads, err := group.LostReads(ctx, previous, live.Lineage)
+	if err == nil && len(reads) == 0 {
+		return
+	}
+	lost := &LostReads{Count: len(reads)}
+	for _, read := range reads[:min(len(reads), maxLostReads)] {
+		read.Action, read.Column = clip(read.Action, maxName), clip(read.Column, maxName)
+		lost.First = append(lost.First, read)
+	}
+	if err != nil {
+		lost.Error = clip(err.Error(), maxError)
+	}
+	r.report.Diff.OtherRepositories = lost
 }
 
 func findings(previous *lineage.Snapshot, live *sink.Release) *Findings {

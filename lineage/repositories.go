@@ -59,6 +59,17 @@ func (s Star) equal(other Star) bool {
 	return s.From == other.From && s.To == other.To && slices.Equal(s.Except, other.Except)
 }
 
+// WithoutSQL returns the result as if it were stored without digests, so that its graph need not be kept.
+func (r *Result) WithoutSQL() Result {
+	stored := *r
+	stored.project, stored.DigestVersion, stored.Actions = nil, 0, slices.Clone(r.Actions)
+	for i := range stored.Actions {
+		a := &stored.Actions[i]
+		a.Source, a.Statements, a.Digests = nil, nil, nil
+	}
+	return stored
+}
+
 // ClashGaps returns a gap for each of the two actions that build one table.
 func ClashGaps(clash dataform.Clash) []Gap {
 	detail := fmt.Sprintf("both %s and %s build %s; the second one's is shown as %s",

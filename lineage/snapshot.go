@@ -47,7 +47,11 @@ var ErrNewerFormat = errors.New("upgrade dflineage to read it")
 // ReadSnapshot reads what [Snapshot.WriteJSON] writes.
 func ReadSnapshot(text []byte) (*Snapshot, error) {
 	var s Snapshot
-	err := jsonfile.Decode(text, &s)
+	return s.checked(jsonfile.Decode(text, &s))
+}
+
+// checked returns a snapshot that has been decoded, with the error that gave, if it is one.
+func (s *Snapshot) checked(err error) (*Snapshot, error) {
 	switch {
 	case s.FormatVersion > FormatVersion:
 		return nil, fmt.Errorf("the snapshot has format version %d: %w", s.FormatVersion, ErrNewerFormat)
@@ -56,7 +60,7 @@ func ReadSnapshot(text []byte) (*Snapshot, error) {
 	case s.FormatVersion < 1 || s.TableFlows == nil:
 		return nil, errors.New("not a lineage snapshot: it has no formatVersion or no tableFlows")
 	}
-	return &s, nil
+	return s, nil
 }
 
 // WriteJSON writes the snapshot with one action, table, flow or gap on each line.

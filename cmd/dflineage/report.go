@@ -50,6 +50,13 @@ func printReport(stdout io.Writer, r *handlers.Report) error {
 			line("New lost tag", lost.Column+", from "+lost.From)
 		}
 	}
+	if r.Diff != nil && r.Diff.OtherRepositories != nil {
+		lost := r.Diff.OtherRepositories
+		line("Other repositories", cmp.Or(lost.Error, count(lost.Count, "read")+" of what is no longer built"))
+		for _, read := range lost.First {
+			line("Lost read", fmt.Sprintf("%s in %s reads %s", read.Action, read.Environment, read.Column))
+		}
+	}
 	if r.Invocations > 0 {
 		line("Runs", count(r.Invocations, "finished invocation"))
 	}

@@ -139,6 +139,10 @@ func (p *process) Put(ctx context.Context, name string, data []byte) error {
 	return p.request(ctx, func() error { return p.Objects.Put(ctx, name, data) })
 }
 
+func (p *process) Upload(ctx context.Context, name string, write func(io.Writer) error) error {
+	return p.request(ctx, func() error { return p.Objects.Upload(ctx, name, write) })
+}
+
 func (p *process) Swap(ctx context.Context, name string, data []byte, generation int64) (next int64, err error) {
 	err = p.request(ctx, func() error {
 		next, err = p.Objects.Swap(ctx, name, data, generation)

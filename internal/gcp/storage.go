@@ -64,25 +64,50 @@ type Bucket struct {
 
 // Get implements [state.Objects].
 func (b *Bucket) Get(ctx context.Context, name string) (data []byte, generation int64, err error) {
+	generation, err = b.download(ctx, name, func(r io.Reader) (err error) {
+		data, err = io.ReadAll(r)
+		return err
+	})
+	return data, generation, err
+}
+
+// Download implements [state.Objects].
+func (b *Bucket) Download(ctx context.Context, name string, read func(io.Reader) error) error {
+	_, err := b.download(ctx, name, read)
+	return err
+}
+
+func (b *Bucket) download(ctx context.Context, name string, read func(io.Reader) error) (generation int64, err error) {
 	err = b.do(ctx, "reading", name, func(ctx context.Context, bucket *storage.BucketHandle) error {
 		reader, err := bucket.Object(b.folder + name).NewReader(ctx)
 		if err != nil {
 			return err
 		}
 		generation = reader.Attrs.Generation
-		data, err = io.ReadAll(reader)
-		return cmp.Or(err, reader.Close())
+		return cmp.Or(read(reader), reader.Close())
 	})
 	if status.Code(err) == codes.NotFound {
-		return nil, 0, fmt.Errorf("reading %s: %w", b.address(name), fs.ErrNotExist)
+		return 0, fmt.Errorf("reading %s: %w", b.address(name), fs.ErrNotExist)
 	}
-	return data, generation, err
+	return generation, err
 }
 
 // Put implements [state.Objects].
 func (b *Bucket) Put(ctx context.Context, name string, data []byte) error {
+	return b.Upload(ctx, name, writing(data))
+}
+
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// Upload implements [state.Objects].
+func (b *Bucket) Upload(ctx context.Context, name string, write func(io.Writer) error) error {
 	return b.do(ctx, "writing", name, func(ctx context.Context, bucket *storage.BucketHandle) error {
-		_, err := upload(ctx, bucket.Object(b.folder+name), data)
+		_, err := upload(ctx, bucket.Object(b.folder+name), write)
 		return err
 	})
 }
@@ -93,7 +118,7 @@ func (b *Bucket) Swap(ctx context.Context, name string, data []byte, generation 
 	attempts := 0
 	err = b.do(ctx, "writing", name, func(ctx context.Context, bucket *storage.BucketHandle) (err error) {
 		attempts++
-		next, err = upload(ctx, bucket.Object(b.folder+name).If(conditions), data)
+		next, err = upload(ctx, bucket.Object(b.folder+name).If(conditions), writing(data))
 		return err
 	})
 	if status.Code(err) != codes.FailedPrecondition {
@@ -112,14 +137,20 @@ func (b *Bucket) Swap(ctx context.Context, name string, data []byte, generation 
 	return 0, fmt.Errorf("writing %s: %w", b.address(name), state.ErrConflict)
 }
 
-func upload(ctx context.Context, object *storage.ObjectHandle, data []byte) (generation int64, err error) {
+func upload(ctx context.Context, object *storage.ObjectHandle, write func(io.Writer) error) (int64, error) {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
 	writer := object.NewWriter(ctx)
 	writer.ChunkSize = 0 // one request, and no 16 MiB buffer
 	if strings.HasSuffix(object.ObjectName(), ".json") {
 		writer.ContentType = "application/json" // the client detects HTML, but not this
 	}
-	_, writeErr := writer.Write(data)
-	if err := errors.Join(writer.Close(), writeErr); err != nil {
+	if err := write(writer); err != nil {
+		abort() // or else closing would store the part that was written
+		_ = writer.Close()
+		return 0, err
+	}
+	if err := writer.Close(); err != nil {
 		return 0, err
 	}
 	return writer.Attrs().Generation, nil

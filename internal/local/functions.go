@@ -35,7 +35,9 @@ func (f *Functions) Deliver(ctx context.Context, e event.Event) error {
 	if schemas, ok := options.Metadata.(Schemas); ok {
 		options.Metadata = Schemas(sync.OnceValues(schemas))
 	}
-	h := handlers.New(f.Config, options)
+	config := f.Config
+	config.GroupDelay = 0 // the queue knows when the burst is over
+	h := handlers.New(config, options)
 	q.process = func(work handlers.Work) error {
 		return f.scheduler.do(ctx, work, f.weight(work), func() error { return h.Process(ctx, work) })
 	}
@@ -44,6 +46,9 @@ func (f *Functions) Deliver(ctx context.Context, e event.Event) error {
 
 // weight estimates the memory of a run by the size of its graph.
 func (f *Functions) weight(work handlers.Work) int64 {
+	if work.Group != "" {
+		return maxWeight
+	}
 	if graphs, ok := f.Options.Source.(Graphs); ok {
 		return graphs.size(work.Environment)
 	}
@@ -81,23 +86,41 @@ type queue struct {
 	running sync.WaitGroup
 	mu      sync.Mutex
 	err     error
+	// groups wait until the environments are done, so that each is joined once.
+	groups []handlers.Work
 }
 
 func (q *queue) Enqueue(_ context.Context, work ...handlers.Work) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	for _, piece := range work {
-		q.running.Go(func() {
-			err := parallel.Guard(func() error { return q.process(piece) })
-			q.mu.Lock()
-			defer q.mu.Unlock()
-			q.err = errors.Join(q.err, err)
-		})
+		if piece.Group != "" {
+			q.groups = append(q.groups, piece)
+		} else {
+			q.start(piece)
+		}
 	}
 	return nil
 }
 
+func (q *queue) start(work handlers.Work) {
+	q.running.Go(func() {
+		err := parallel.Guard(func() error { return q.process(work) })
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.err = errors.Join(q.err, err)
+	})
+}
+
 // wait returns once all work is done, with what that has queued.
 func (q *queue) wait() error {
-	q.running.Wait()
+	for q.running.Wait(); len(q.groups) > 0; q.running.Wait() {
+		groups := q.groups
+		q.groups = nil
+		for _, work := range groups {
+			q.start(work)
+		}
+	}
 	return q.err
 }
 

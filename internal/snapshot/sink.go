@@ -6,7 +6,7 @@
 package snapshot
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,19 +44,42 @@ func IsAmong(files []string) bool {
 
 // Read returns an environment's snapshot. It is nil if there is none, or it is damaged.
 func Read(ctx context.Context, objects state.Objects, env dataform.Environment) (*lineage.Snapshot, error) {
+	return read(ctx, objects, env, new(lineage.SnapshotReader))
+}
+
+func read(
+	ctx context.Context, objects state.Objects, env dataform.Environment, reader *lineage.SnapshotReader,
+) (snapshot *lineage.Snapshot, _ error) {
 	name := state.Path(env, jsonFile)
-	text, _, err := objects.Get(ctx, name)
-	if errors.Is(err, fs.ErrNotExist) {
+	var damage error
+	err := objects.Download(ctx, name, func(r io.Reader) error {
+		stream := &faultReader{Reader: r}
+		snapshot, damage = reader.Read(stream)
+		return stream.err
+	})
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	}
-	if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("reading %s: %w", name, err)
-	}
-	snapshot, err := lineage.ReadSnapshot(text)
-	if errors.Is(err, lineage.ErrNewerFormat) {
-		return nil, fmt.Errorf("%s: %w (%w)", name, err, errclass.ErrSetup)
+	case errors.Is(damage, lineage.ErrNewerFormat):
+		return nil, fmt.Errorf("%s: %w (%w)", name, damage, errclass.ErrSetup)
 	}
 	return snapshot, nil
+}
+
+// faultReader keeps the error of a failed download, which must not pass for a damaged file.
+type faultReader struct {
+	io.Reader
+	err error
+}
+
+func (r *faultReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != io.EOF { //nolint:errorlint // a reader returns it as it is
+		r.err = cmp.Or(r.err, err)
+	}
+	return n, err
 }
 
 // Publish implements [sink.Sink].
@@ -90,33 +113,29 @@ func change(verb sink.Verb, job *sink.Job) []sink.Change {
 
 // store writes the page and the snapshot, unless the stored ones are the same.
 func (s Sink) store(ctx context.Context, job *sink.Job, next *lineage.Snapshot) (changed bool, err error) {
-	// The text of a large project is a good part of a function's memory, so it is measured before it is made.
-	text := measure(next)
-	changed = job.Previous == nil || job.Previous.Compilation.ID != next.Compilation.ID || measure(job.Previous) != text
+	changed = job.Previous == nil || job.Previous.Compilation.ID != next.Compilation.ID || measure(job.Previous) != measure(next)
 	if job.DryRun {
 		return changed, nil
 	}
 	// The page goes first, so that it is current whenever the snapshot is.
 	if changed || job.Repair {
-		err = s.put(ctx, job, pageFile, 0, func(w io.Writer) error {
+		err = s.put(ctx, job, pageFile, func(w io.Writer) error {
 			return explorer.Write(ctx, w, []*lineage.Snapshot{next}, explorer.Options{IncludeSQL: job.IncludeSQL})
 		})
 	}
 	if changed && err == nil {
-		err = s.put(ctx, job, jsonFile, text.size, next.WriteJSON)
+		err = s.put(ctx, job, jsonFile, next.WriteJSON)
 	}
 	return changed, err
 }
 
-// put stores what write writes, for which it sets size bytes aside.
-func (s Sink) put(ctx context.Context, job *sink.Job, file string, size int, write func(io.Writer) error) error {
+func (s Sink) put(ctx context.Context, job *sink.Job, file string, write func(io.Writer) error) error {
 	job.Progress("writing "+file, 0, 0)
-	name, text := state.Path(job.Environment, file), bytes.NewBuffer(make([]byte, 0, size))
-	err := write(text)
-	if err == nil {
-		err = s.Objects.Put(ctx, name, text.Bytes())
-	}
-	if err != nil {
+	return put(ctx, s.Objects, state.Path(job.Environment, file), write)
+}
+
+func put(ctx context.Context, objects state.Objects, name string, write func(io.Writer) error) error {
+	if err := objects.Upload(ctx, name, write); err != nil {
 		return fmt.Errorf("writing %s: %w", name, err)
 	}
 	return nil

@@ -2,13 +2,16 @@ package state
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"hash/crc64"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -33,13 +36,56 @@ const (
 
 // Get implements [Objects].
 func (f *Folder) Get(ctx context.Context, name string) (data []byte, generation int64, err error) {
+	err = f.shared(ctx, func() (err error) {
+		data, generation, err = f.read(name)
+		return err
+	})
+	return data, generation, err
+}
+
+// Download implements [Objects].
+func (f *Folder) Download(ctx context.Context, name string, read func(io.Reader) error) error {
+	var file *os.File
+	open := func() (err error) {
+		if file, err = os.Open(f.path(name)); err == nil && runtime.GOOS == "windows" {
+			defer file.Close()
+			err, file = read(file), nil
+		}
+		return err
+	}
+	// Elsewhere an open file outlasts its replacement, so a long read need keep no lease from being renewed.
+	if err := f.shared(ctx, open); err != nil || file == nil {
+		return err
+	}
+	defer file.Close()
+	return read(file)
+}
+
+// Upload implements [Objects]. It writes beside the object, and locks the folder only to rename.
+func (f *Folder) Upload(ctx context.Context, name string, write func(io.Writer) error) error {
+	path := f.path(name)
+	// Leftovers of a killed writer may be large. Only a lease's holder uploads, so no other has one under way.
+	dir := filepath.Dir(path)
+	leftovers, _ := fs.Glob(os.DirFS(dir), partialFile+"-*")
+	for _, leftover := range leftovers {
+		_ = os.Remove(filepath.Join(dir, leftover))
+	}
+	partial := filepath.Join(dir, partialFile+"-"+rand.Text())
+	defer os.Remove(partial) //nolint:errcheck // it is gone if all went well
+	if err := create(partial, write); err != nil {
+		return err
+	}
+	return f.locked(ctx, func() error { return os.Rename(partial, path) })
+}
+
+func (f *Folder) shared(ctx context.Context, do func() error) error {
 	// A reader creates nothing. With no lock file, nobody has written yet.
 	lock := flock.New(filepath.Join(f.dir, lockFile), flock.SetFlag(os.O_RDONLY))
 	if _, err := lock.TryRLockContext(ctx, time.Millisecond); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, 0, fmt.Errorf("locking the state folder: %w", err)
+		return fmt.Errorf("locking the state folder: %w", err)
 	}
 	defer lock.Close()
-	return f.read(name)
+	return do()
 }
 
 // Put implements [Objects].
@@ -122,18 +168,22 @@ func (f *Folder) read(name string) ([]byte, int64, error) {
 
 func (f *Folder) write(name string, data []byte) error {
 	path := f.path(name)
+	partial := filepath.Join(filepath.Dir(path), partialFile)
+	if err := create(partial, func(w io.Writer) error { _, err := w.Write(data); return err }); err != nil {
+		return err
+	}
+	return os.Rename(partial, path)
+}
+
+func create(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	partial, err := os.Create(filepath.Join(filepath.Dir(path), partialFile))
+	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	_, err = partial.Write(data)
-	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
+	return errors.Join(write(file), file.Sync(), file.Close())
 }
 
 // checksum is never 0, which stands for an absent object.

@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"errors"
+	"io"
 )
 
 // Objects is a flat store of named objects with compare-and-swap: a Cloud Storage
@@ -13,6 +14,10 @@ type Objects interface {
 	Get(ctx context.Context, name string) (data []byte, generation int64, err error)
 	// Put writes an object, whatever it held.
 	Put(ctx context.Context, name string, data []byte) error
+	// Download and Upload are Get and Put for an object that is too large to hold. They may call
+	// the function again after a fault. An upload whose function fails leaves the object as it was.
+	Download(ctx context.Context, name string, read func(io.Reader) error) error
+	Upload(ctx context.Context, name string, write func(io.Writer) error) error
 	// Swap writes an object if it is still at the generation, where 0 means absent,
 	// and returns the new one. Otherwise it returns [ErrConflict].
 	Swap(ctx context.Context, name string, data []byte, generation int64) (int64, error)

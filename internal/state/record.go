@@ -27,6 +27,16 @@ type Record struct {
 	// Stalls counts the runs in a row that ran out of time with nothing done.
 	Stalls int             `json:"stalls,omitempty"`
 	Sinks  map[string]Sink `json:"sinks,omitempty"`
+	// Joined is what the environment's group was last told of it.
+	Joined Membership `json:"joined,omitzero"`
+}
+
+// Membership is an environment's part in a group's joined snapshot.
+type Membership struct {
+	Group string `json:"group"`
+	// Content is the release's, and Held says that the snapshot also shows what that lacks.
+	Content string `json:"content,omitempty"`
+	Held    bool   `json:"held,omitempty"`
 }
 
 // Summary describes a release as it was read and analyzed.

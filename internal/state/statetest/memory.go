@@ -2,7 +2,9 @@
 package statetest
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -67,6 +69,24 @@ func (m *Memory) Get(ctx context.Context, name string) (data []byte, generation 
 // Put implements [state.Objects].
 func (m *Memory) Put(ctx context.Context, name string, data []byte) error {
 	return m.call(ctx, "Put", name, func() error { m.write(name, data); return nil })
+}
+
+// Download implements [state.Objects], as a Get.
+func (m *Memory) Download(ctx context.Context, name string, read func(io.Reader) error) error {
+	data, _, err := m.Get(ctx, name)
+	if err != nil {
+		return err
+	}
+	return read(bytes.NewReader(data))
+}
+
+// Upload implements [state.Objects], as a Put.
+func (m *Memory) Upload(ctx context.Context, name string, write func(io.Writer) error) error {
+	var data bytes.Buffer
+	if err := write(&data); err != nil {
+		return err
+	}
+	return m.Put(ctx, name, data.Bytes())
 }
 
 // Swap implements [state.Objects].
