@@ -54,6 +54,7 @@ func scenario(t *testing.T, test func(f *fixture)) {
 			t: t, config: handlers.DefaultConfig(), objects: new(statetest.Memory),
 			catalog: &recorder{name: "catalog"}, other: &recorder{name: "other"},
 		}
+		f.config.Groups = map[string]string{"*/*/*/*": ""} // they have tests of their own
 		f.objects.Intercept = func(ctx context.Context, method, _ string, do func() error) error {
 			if err := f.enter(ctx, "state."+method); err != nil {
 				return err

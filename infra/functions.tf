@@ -24,6 +24,7 @@ locals {
     DFLINEAGE_DATA_LINEAGE          = tostring(length(var.data_lineage_projects) > 0)
     DFLINEAGE_DELETION_HOLD         = var.deletion_hold
     DFLINEAGE_DATA_LINEAGE_PROJECTS = join(",", var.data_lineage_projects)
+    DFLINEAGE_GROUPS                = join(",", [for pattern, group in var.groups : "${pattern}=${group}"])
     DFLINEAGE_SETTINGS              = jsonencode(var.settings)
 
     # BigQuery allows an account 100 requests a second, and all instances run as one.

@@ -155,6 +155,23 @@ variable "deletion_hold" {
   }
 }
 
+variable "groups" {
+  description = <<-TEXT
+    The group whose page joins the environments that match each PROJECT/LOCATION/REPOSITORY/RELEASE, with * for any text.
+    An empty name is no group. Any other environment is in the group that has its release's name.
+  TEXT
+  type        = map(string)
+  default     = {}
+
+  validation {
+    condition = alltrue([
+      for pattern, group in var.groups :
+      can(regex("^[^/,=]+(/[^/,=]+){3}$", pattern)) && can(regex("^([\\w-][\\w.:-]{0,199})?$", group))
+    ])
+    error_message = "A key is a pattern such as */*/*/production, and a value is a name of letters, digits and _-.: or empty."
+  }
+}
+
 variable "settings" {
   description = "Any other setting, as in the YAML settings file. A variable of this module wins over it."
   type        = any

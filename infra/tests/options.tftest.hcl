@@ -20,6 +20,7 @@ run "everything" {
     operators             = ["group:data@example.com"]
     viewers               = ["domain:example.com"]
     deletion_hold         = "72h"
+    groups                = { "*/*/*/production" = "prod", "*/*/sandbox/*" = "" }
     blindata = {
       url                 = "https://blindata.example"
       tenant              = "acme"
@@ -148,6 +149,11 @@ run "everything" {
     }
     error_message = "Each page must have its authenticated URL."
   }
+  assert {
+    condition     = google_cloudfunctions2_function.this["reconcile"].service_config[0].environment_variables.DFLINEAGE_GROUPS == "*/*/*/production=prod,*/*/sandbox/*="
+    error_message = "Reconcile must know the groups."
+  }
+
   assert {
     condition     = google_cloudfunctions2_function.this["reconcile"].service_config[0].environment_variables.DFLINEAGE_DELETION_HOLD == "72h"
     error_message = "Reconcile must get the hold."
