@@ -54,6 +54,7 @@ func newDeployment(tb testing.TB) *deployment {
 		"DFLINEAGE_STATE":              gcptest.Bucket,
 		"DFLINEAGE_PROJECTS":           prod.Repository.Project,
 		"DFLINEAGE_LOCATIONS":          prod.Repository.Location,
+		"DFLINEAGE_GROUP_DELAY":        "0s",
 		"BLINDATA_REQUESTS_PER_SECOND": "5000",
 	}
 	maps.Copy(d.variables, d.google.Env())
