@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"path"
 	"slices"
@@ -81,7 +82,8 @@ func (h *Handlers) processGroup(ctx context.Context, group string) error {
 	err := guard(h.opts.Logger, func() error {
 		ctx, cancel := context.WithTimeoutCause(ctx, h.config.Deadline*hardStopPercent/100, errOutOfTime)
 		defer cancel()
-		again, err := h.rebuild(ctx, group, min(h.config.GroupDelay, h.config.Deadline/4))
+		delay := min(h.config.GroupDelay, h.config.Deadline/4)
+		again, err := h.rebuild(ctx, group, delay, h.opts.Logger.With("group", group))
 		if again {
 			ctx, cancel := afterwards(ctx)
 			defer cancel()
@@ -102,7 +104,7 @@ func (h *Handlers) syncGroups(ctx context.Context, groups ...string) error {
 	for _, group := range slices.Compact(groups) {
 		for again := group != ""; again; {
 			var err error
-			if again, err = h.rebuild(ctx, group, 0); err != nil {
+			if again, err = h.rebuild(ctx, group, 0, slog.New(slog.DiscardHandler)); err != nil {
 				return fmt.Errorf("joining group %s: %w", group, err)
 			}
 		}
@@ -112,14 +114,16 @@ func (h *Handlers) syncGroups(ctx context.Context, groups ...string) error {
 
 // rebuild joins a group if it is stale, after a delay in which the rest of a burst can arrive.
 // It reports whether a member has changed again since.
-func (h *Handlers) rebuild(ctx context.Context, group string, delay time.Duration) (again bool, _ error) {
+func (h *Handlers) rebuild(
+	ctx context.Context, group string, delay time.Duration, log *slog.Logger,
+) (again bool, _ error) {
 	entry, err := h.store.ReadGroup(ctx, group)
 	if err != nil || !h.store.IsDue(&entry) || h.config.DryRun {
 		return false, err
 	}
 	if delay > 0 {
 		sleep(ctx, delay)
-		return h.rebuild(ctx, group, 0) // a duplicate of the message may have done it meanwhile
+		return h.rebuild(ctx, group, 0, log) // a duplicate of the message may have done it meanwhile
 	}
 	lease, err := h.store.AcquireGroup(ctx, entry)
 	if errors.Is(err, sink.ErrBusy) {
@@ -148,8 +152,7 @@ func (h *Handlers) rebuild(ctx context.Context, group string, delay time.Duratio
 	default:
 		again, err = lease.End(ctx, state.Record{}, nil)
 	}
-	h.opts.Logger.InfoContext(ctx, "group joined", "group", group, "members", members,
-		"milliseconds", time.Since(started).Milliseconds())
+	log.InfoContext(ctx, "group joined", "members", members, "milliseconds", time.Since(started).Milliseconds())
 	return again && err == nil, err
 }
 

@@ -177,11 +177,12 @@ func TestSyncJoinsItsGroup(t *testing.T) {
 	company(t, func(f *fixture) {
 		f.opts.Queue = nil
 		for _, env := range []dataform.Environment{marketing, prod, prod} {
+			f.takeCalls()
 			_, err := f.handlers().Sync(f.t.Context(), handlers.Work{Environment: env})
 			must(f.t, err)
 		}
 		f.equal("joined", f.joined("prod"), []string{"id", "name"})
-		f.equal("joins", f.joins(), 2)
+		f.equal("writes of the unchanged one", f.calls["state.Put"]+f.calls["state.Swap"], 0)
 	})
 }
 

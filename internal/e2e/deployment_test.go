@@ -166,8 +166,10 @@ func (d *deployment) accept(f *function, r request) {
 func (d *deployment) deliver(event request) handlers.Report {
 	d.Helper()
 	d.accept(d.dispatch, event)
-	for _, work := range d.google.PubSub.Take(gcptest.WorkTopic) {
-		d.accept(d.reconcile, rawPush(gcptest.WorkTopic, work.Data))
+	for range 2 { // the environments, and then their groups
+		for _, work := range d.google.PubSub.Take(gcptest.WorkTopic) {
+			d.accept(d.reconcile, rawPush(gcptest.WorkTopic, work.Data))
+		}
 	}
 	return d.report()
 }
