@@ -110,7 +110,8 @@ func (d *dispatch) completeHint(ctx context.Context, h *hint) error {
 	return err
 }
 
-// originOf returns the zero Origin if the hint leads to no compilation.
+// originOf returns what the compilation or invocation that an event names was made from, which narrows the event
+// down to its environments. It returns the zero Origin if the hint leads to no compilation.
 func (d *dispatch) originOf(ctx context.Context, h *hint) (_ Origin, err error) {
 	repo, compilation := h.scope.Repository, h.compilation
 	if h.invocation != "" && d.history != nil {
@@ -219,6 +220,7 @@ func (d *dispatch) fail(where scope, err error) {
 	}
 }
 
+// skip adds a report which says that a scope has nothing to publish, and why.
 func (d *dispatch) skip(where scope, reason lineage.Reason, detail string) {
 	report := d.reportOn(where)
 	report.Outcome = Skipped
