@@ -46,7 +46,7 @@ func (p part) addActions() {
 	}
 	for _, r := range p.Routines {
 		id := p.tree.object(r.Name)
-		p.tree.assets[id].typ = p.texts.id(string(r.Kind))
+		p.tree.assets[id].typ = p.tree.text(string(r.Kind))
 		if number := p.action(r.Action); number != none {
 			p.doc.Actions[number].Creates = append(p.doc.Actions[number].Creates, id)
 		}
@@ -59,7 +59,7 @@ func (b *builder) newAction(a *lineage.Action, env int) action {
 		Disabled: a.Disabled, MayNameMore: a.MayNameMore,
 	}
 	if own := &b.tree.assets[out.Asset]; own.description == 0 {
-		own.description = b.texts.id(a.Description)
+		own.description = b.tree.text(a.Description)
 	}
 	for _, name := range a.Writes {
 		out.Writes = append(out.Writes, b.tree.table(name))

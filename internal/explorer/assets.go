@@ -16,7 +16,7 @@ const none = -1
 // an asset too, so that links can end at it.
 type asset struct {
 	// parent is an asset, and the others are texts.
-	parent, name, typ, description, descriptionFrom int
+	parent, name, typ, description, descriptionFrom int32
 	// closed says that all its columns or fields are known.
 	closed, pseudo, isStored, unreadable bool
 }
@@ -30,9 +30,15 @@ type assetTree struct {
 	columns map[columnKey]int32
 }
 
-type columnKey struct {
-	parent int
-	name   string
+// columnKey is an asset and a text. Like an asset it is narrow, as a company has a million columns.
+type columnKey struct{ parent, name int32 }
+
+func narrow(n int) int32 { return int32(n) } //nolint:gosec // memory ends before the numbers do
+
+func (t *assetTree) text(s string) int32 { return narrow(t.texts.id(s)) }
+
+func (t *assetTree) key(parent int, name string) columnKey {
+	return columnKey{narrow(parent), t.text(strings.ToLower(name))}
 }
 
 // newAssetTree makes room for the snapshots' assets at once, as growing would allocate five times as much.
@@ -60,7 +66,7 @@ func (t *assetTree) object(name string) int {
 	id, ok := t.tables[name]
 	if !ok {
 		id = len(t.assets)
-		t.tables[name], t.assets = id, append(t.assets, asset{parent: none, name: t.texts.id(name)})
+		t.tables[name], t.assets = id, append(t.assets, asset{parent: none, name: t.text(name)})
 	}
 	return id
 }
@@ -86,14 +92,14 @@ func (t *assetTree) column(c lineage.Column) int {
 }
 
 func (t *assetTree) field(parent int, name string) int {
-	key := columnKey{parent, strings.ToLower(name)}
+	key := t.key(parent, name)
 	if id, ok := t.columns[key]; ok {
 		return int(id)
 	}
 	id := len(t.assets)
-	t.columns[key] = int32(id) //nolint:gosec // memory ends first
+	t.columns[key] = narrow(id)
 	isPseudo := t.assets[parent].parent == none && schema.IsPseudoColumn(name)
-	t.assets = append(t.assets, asset{parent: parent, name: t.texts.id(name), pseudo: isPseudo})
+	t.assets = append(t.assets, asset{parent: key.parent, name: t.text(name), pseudo: isPseudo})
 	return id
 }
 
@@ -101,7 +107,7 @@ func (t *assetTree) field(parent int, name string) int {
 func (t *assetTree) nearest(c lineage.Column) int {
 	id := t.object(c.Table)
 	for name := range strings.SplitSeq(c.Column, ".") {
-		inner, ok := t.columns[columnKey{id, strings.ToLower(name)}]
+		inner, ok := t.columns[t.key(id, name)]
 		if !ok {
 			break
 		}
@@ -142,9 +148,9 @@ func (b *builder) addTables(snapshots []*lineage.Snapshot) {
 // describe fills in an asset and adds its fields. What an earlier call said of them stands.
 func (b *builder) describe(id int, f *schema.Field) {
 	a := &b.tree.assets[id]
-	a.typ, a.closed = cmp.Or(a.typ, b.texts.id(typeName(f))), a.closed || !f.Partial
+	a.typ, a.closed = cmp.Or(a.typ, b.tree.text(typeName(f))), a.closed || !f.Partial
 	if a.description == 0 {
-		a.description, a.descriptionFrom = b.texts.id(f.Description), b.texts.id(f.DescriptionFrom)
+		a.description, a.descriptionFrom = b.tree.text(f.Description), b.tree.text(f.DescriptionFrom)
 	}
 	if f.PolicyTags != nil {
 		for _, tag := range f.PolicyTags.Names {
@@ -170,9 +176,9 @@ func typeName(f *schema.Field) string {
 func (b *builder) addAssets() {
 	for id, a := range b.tree.assets {
 		flags := bits(!a.closed, a.pseudo, a.parent == none && !a.isStored, a.unreadable)
-		b.doc.Assets.add(a.parent, a.name, a.typ, a.description, flags)
+		b.doc.Assets.add(int(a.parent), int(a.name), int(a.typ), int(a.description), flags)
 		if a.descriptionFrom != 0 {
-			b.doc.Inherited.add(id, a.descriptionFrom)
+			b.doc.Inherited.add(id, int(a.descriptionFrom))
 		}
 	}
 }

@@ -44,6 +44,7 @@ function main() {
   function update(change) {
     const [before, after] = [currentView(), { ...currentView(), ...change }];
     if (viewLink(after) === viewLink(before)) return;
+    if (after.selected !== before.selected) Object.assign(after, { action: "", at: "" });
     // Back goes to the previous root, not through every click.
     history[after.root === before.root ? "replaceState" : "pushState"](VISITED, "", viewLink(after));
     redraw();

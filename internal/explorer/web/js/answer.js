@@ -12,7 +12,7 @@ import { depthLimit } from "./view.js";
 /**
  * @typedef {object} Side
  * @property {Trace} trace all within the depth
- * @property {Trace} whole the same at any depth, into which the graph can be expanded
+ * @property {(depth: number) => Trace} upTo gives the same to another depth, as the graph can be expanded past it
  * @property {Gap[]} gaps those that may cut the trace short
  * @property {Hint[]} hints
  * @property {boolean} goesOn whether there is more beyond the depth
@@ -63,9 +63,16 @@ export function answerTo(root, view, previous) {
  */
 function side(root, view, direction) {
   const limit = depthLimit(view);
-  const whole = new Trace(root, traceOptions(view, direction, Infinity));
-  const goesOn = whole.steps.some(({ depth }) => depth > limit);
-  const trace = goesOn ? new Trace(root, traceOptions(view, direction, limit)) : whole;
+  /** @type {Map<number, Trace>} */
+  const traces = new Map();
+  /** @param {number} depth */
+  const upTo = (depth) => {
+    const known = traces.get(depth) ?? new Trace(root, traceOptions(view, direction, depth));
+    traces.set(depth, known);
+    return known;
+  };
+  const trace = upTo(limit);
+  const goesOn = upTo(limit + 1).deepest > limit;
   const gaps = gapsOnTheWay(trace);
   const { computed, rows, tables } = unfollowed(trace);
   const hints = [
@@ -82,7 +89,7 @@ function side(root, view, direction) {
       gaps.length === 0 &&
       !trace.missedSome && { text: "No column gives the value. It is a constant or a count of rows." },
   ].filter((hint) => hint !== false);
-  return { trace, whole, gaps, hints, goesOn };
+  return { trace, upTo, gaps, hints, goesOn };
 }
 
 /**

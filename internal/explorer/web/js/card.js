@@ -71,7 +71,7 @@ function cardTitle({ update }, table) {
       class: "title",
       title: `${table.fullName}\n${kindOf(table).label}`,
       "data-key": `table ${table.fullName}`,
-      click: () => update({ selected: table.fullName, action: "", at: "" }),
+      click: () => update({ selected: table.fullName }),
     },
     kindIcon(table),
     clippedName(table.name),

@@ -37,8 +37,8 @@ export function detailsPanel(state, asset) {
     routeSection(state, asset),
     gaps.hiding,
     lostTagSection(state, asset),
-    findingSection(state, asset),
     !isTable(asset) && recipeSections(state, asset),
+    findingSection(state, asset),
     DIRECTIONS.map((direction) => neighbourSection(state, asset, direction)),
     conditionSection(state, asset),
     runSection(table),
@@ -145,9 +145,9 @@ function schemaAlert({ unreadable, open, stored }) {
  * @param {State} state
  * @param {Asset} asset
  */
-function routeSection({ view, root, answer }, asset) {
+function routeSection({ view, root, traces }, asset) {
   if (root && asset.holds(root)) return undefined;
-  const routes = answer?.sides.map(({ whole }) => whole.routeTo(asset).filter(({ kind }) => kind !== "WITHIN"));
+  const routes = traces?.map((trace) => trace.routeTo(asset).filter(({ kind }) => kind !== "WITHIN"));
   const route = routes?.find((steps) => steps.length > 0);
   if (!route) return undefined;
   const upstream = route[0].direction === "upstream";

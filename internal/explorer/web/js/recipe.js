@@ -92,9 +92,12 @@ export function recipeSections(state, column) {
  * @param {Asset} column
  */
 function stage(state, column) {
-  const calculations = state.model.calculationsOf(column);
   const flows = column.links("upstream").filter(({ kind }) => kind === "EXACT_COPY" || kind === "OTHER");
   const isCopy = flows.length > 0 && flows.every(({ kind }) => kind === "EXACT_COPY");
+  // The expression of a copy is a name or a star, which would only push those that matter out of sight.
+  const calculations = state.model
+    .calculationsOf(column)
+    .map((each) => (isCopy && each.kind === "column" ? { ...each, sql: "" } : each));
   return html(
     "div",
     { class: "stage" },

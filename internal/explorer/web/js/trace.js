@@ -24,6 +24,7 @@ export class Trace {
     this.start = options.exactOnly && isTable(root) && root.stored ? root.all : root;
     const walk = new Walk(this.start, options);
     this.missedSome = walk.missedSome;
+    this.deepest = walk.hops.reduce((deepest, { depth }) => Math.max(deepest, depth), 0);
     /** In order of depth, with those of the kind WITHIN. */
     this.steps = pruned(merged(walk), this.start, this.direction);
   }

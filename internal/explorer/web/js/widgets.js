@@ -12,7 +12,8 @@ import { viewLink, withRoot } from "./view.js";
 
 const ITEMS_AT_FIRST = 8;
 const ITEMS_PER_REQUEST = 200;
-const KEPT_END = 8;
+// The last word of a name, with any number after it, or else its last few letters.
+const KEPT_END = /(?<=_)[^_]{3,13}(_\d{1,3})?$|.{0,8}$/su;
 
 /** @type {Map<string, boolean>} the sections that the user has opened or closed, by title */
 const toggledSections = new Map();
@@ -36,7 +37,7 @@ export function assetLabel(asset) {
       "span",
       { class: "names" },
       html("span", { class: "name" }, shortName(asset)),
-      html("span", { class: "place" }, place),
+      html("span", { class: "place" }, wrappable(place)),
       environmentChip(asset),
     ),
   ];
@@ -53,9 +54,9 @@ export function environmentChip({ table }) {
  * @param {string} name
  */
 export function clippedName(name) {
-  const letters = [...name];
-  const end = letters.splice(-KEPT_END);
-  return html("span", { class: "name clipped" }, html("span", {}, letters.join("")), html("span", {}, end.join("")));
+  const at = name.search(KEPT_END);
+  const parts = [name.slice(0, at), name.slice(at)].map((part) => html("span", {}, part));
+  return html("span", { class: "name clipped" }, parts);
 }
 
 /**
