@@ -3,7 +3,7 @@ package examples
 
 import "embed"
 
-// Files holds ecommerce-demo/compiled and ecommerce-demo/schemas.
+// Files holds the compiled graphs, the sources and the schemas of ecommerce-demo.
 //
-//go:embed ecommerce-demo/compiled ecommerce-demo/schemas
+//go:embed ecommerce-demo/compiled ecommerce-demo/definitions ecommerce-demo/schemas
 var Files embed.FS

@@ -95,6 +95,7 @@ func TestDiffPage(t *testing.T) {
 	b.ShowsInAnyOrder(".card .title .name", "sums", "daily", "notes")
 	b.ShowsInAnyOrder(".card .mark", "edited", "affected", "breaks")
 	b.Shows(`.row[data-mark="removed"] .name`, "note")
+	b.ShowsCount(`.card > [data-mark="removed"]`, 0)
 	b.Shows(`[data-name="p.d.daily"] .row .name`, "twice")
 
 	b.Click(`[data-name="p.d.daily:twice"] .column`)

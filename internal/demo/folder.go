@@ -130,9 +130,26 @@ func (f folder) snapshotWithSQL(env dataform.Environment, catalog *schema.Catalo
 	}
 	snapshot, snapshotErr := lineage.ReadSnapshot(stored)
 	graph, graphErr := dataform.ParseGraph(compiled)
-	if err := errors.Join(snapshotErr, graphErr); err != nil {
+	sources, sourcesErr := exampleSources()
+	if err := errors.Join(snapshotErr, graphErr, sourcesErr); err != nil {
 		return nil, err
 	}
+	graph.AddSources(sources)
 	snapshot.Result = *lineage.Analyze(graph, catalog)
 	return snapshot, nil
+}
+
+// exampleSources returns the text of the example's files, by their path in the project.
+func exampleSources() (map[string]string, error) {
+	const project = "ecommerce-demo/"
+	sources := map[string]string{}
+	err := fs.WalkDir(examples.Files, project+"definitions", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := examples.Files.ReadFile(name)
+		sources[strings.TrimPrefix(name, project)] = string(text)
+		return err
+	})
+	return sources, err
 }

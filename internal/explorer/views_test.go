@@ -72,6 +72,9 @@ func testSQLView(t *testing.T, browser *browsertest.Browser) {
 	marked("2 x * 1.2")
 	b.Shows("#code-actions [aria-current=true]", "taxed")
 
+	b.Load("#root=invoices:total&tab=sql")
+	b.Shows(`[data-source="invoices.sqlx:4"]`, "  SUM(gross) AS total FROM p.d.clean")
+
 	b.Load("#root=clean")
 	b.Click(inSection("Functions", "a"))
 	b.Shows("#panel .eyebrow", "Function")

@@ -43,8 +43,19 @@ function badge(tone, name, label) {
 
 /**
  * Returns the gravest thing that the page's change does to an asset.
- * @param {Asset | undefined} asset
+ * @param {Asset} asset
  */
 export function markOf(asset) {
-  return asset?.model.marks.get(asset)?.[0].kind;
+  return asset.model.marks.get(asset)?.[0].kind;
+}
+
+/**
+ * Is markOf, and for a table that is not marked itself sums up its columns.
+ * @param {Table} table
+ */
+export function tableMark(table) {
+  if (table.model.marks.size === 0) return undefined;
+  const ofColumns = table.descendants.flatMap((column) => markOf(column) ?? []);
+  const summary = ofColumns.includes("affected") ? "affected" : "columns change";
+  return markOf(table) ?? (ofColumns.length > 0 ? summary : undefined);
 }

@@ -1,6 +1,6 @@
 // One table in the graph: its heading, its columns and the buttons that reveal its neighbours.
 
-import { badgesOf, markOf } from "./badges.js";
+import { badgesOf, tableMark } from "./badges.js";
 import { classes, html, icon, textWidth } from "./dom.js";
 import { count, kindOf, number } from "./format.js";
 import { expansionKey } from "./scene.js";
@@ -42,7 +42,7 @@ export function cardSize({ table, rows, height }) {
  * @param {ColumnList} columns
  */
 export function card(state, table, { traced, hidden }, columns) {
-  const mark = markOf(table) ?? markOf([...traced].find(markOf));
+  const mark = tableMark(table);
   const marks = {
     card: true,
     root: table === state.root?.table,

@@ -1,6 +1,6 @@
 // Every table by dataset: the first view of a project too large to draw whole.
 
-import { markOf } from "./badges.js";
+import { tableMark } from "./badges.js";
 import { byId, fill, html } from "./dom.js";
 import { compareText, count } from "./format.js";
 import { assetLink, shortList } from "./widgets.js";
@@ -24,14 +24,14 @@ export function drawCatalog(state) {
 function datasetBox({ view }, tables) {
   const [{ project, dataset }] = tables;
   /** @param {Table} table */
-  const weight = (table) => (markOf(table) ? Infinity : table.degree.upstream + table.degree.downstream);
+  const weight = (table) => (tableMark(table) ? Infinity : table.degree.upstream + table.degree.downstream);
   tables.sort((a, b) => weight(b) - weight(a) || compareText(a.name, b.name));
   return html(
     "section",
     { class: "dataset" },
     html("h2", {}, dataset || "No dataset"),
     html("p", {}, `${project} · ${count(tables.length, "table")}`),
-    shortList(tables, (table) => assetLink(view, table, markOf(table) ?? neighbourNote(table))),
+    shortList(tables, (table) => assetLink(view, table, tableMark(table) ?? neighbourNote(table))),
   );
 }
 

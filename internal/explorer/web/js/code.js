@@ -2,17 +2,17 @@
 
 import { isTable } from "./asset.js";
 import { byId, fill, html } from "./dom.js";
-import { shortName } from "./format.js";
+import { shortName, shortPlaceName } from "./format.js";
 import { styled, tokensOf } from "./highlight.js";
 import { findAssets } from "./names.js";
 import { recipeOf } from "./recipe.js";
 import { viewLink } from "./view.js";
 import { environmentChip, kindIcon } from "./widgets.js";
 /** @import { Asset } from "./asset.js" */
-/** @import { Action, Range } from "./model.js" */
+/** @import { Action, Place, Range } from "./model.js" */
 /** @import { State } from "./state.js" */
 
-/** @typedef {{ start: number, end: number, current: boolean }} Mark in UTF-16 code units */
+/** @typedef {{ start: number, end: number, current: boolean, place: Place }} Mark in UTF-16 code units */
 
 /**
  * @param {State} state
@@ -21,7 +21,12 @@ import { environmentChip, kindIcon } from "./widgets.js";
 export function drawCode(state, subject) {
   const { model, view } = state;
   const made = isTable(subject) ? [] : recipeOf(subject).made;
-  const ranges = made.flatMap((column) => model.calculationsOf(column)).flatMap(({ range }) => range ?? []);
+  const steps = made.flatMap((column) => model.calculationsOf(column));
+  /** @param {Range | undefined} range */
+  const isAt = (range) => view.at === `${range?.part}:${range?.start}`;
+  // Of the table's filters and joins, only the one that was asked for is marked.
+  const chosen = model.calculationsOf(subject.table).filter(({ range }) => isAt(range));
+  const ranges = [...steps, ...chosen].flatMap(({ range, place }) => (range ? { ...range, place } : []));
   const [named] = findAssets(model, view.action);
   const asked = named?.table.writers.filter(({ asset }) => asset === named) ?? [];
   const { mainWriter, writers } = subject.table;
@@ -34,19 +39,15 @@ export function drawCode(state, subject) {
     byId("code-actions"),
     actions.map((action) => actionLink(state, action, action === shown)),
   );
+  byId("code-actions").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   if (!shown) {
     fill(byId("code"), html("p", { class: "nothing" }, `No SQL of this project builds ${subject.table.name}.`));
     return;
   }
-  const conditions = model.calculationsOf(subject.table).flatMap(({ range }) => (range && isAt(range) ? range : []));
-  /** @param {Range} range */
-  function isAt({ part, start }) {
-    return view.at === `${part}:${start}`;
-  }
   const parts = shown.sql.map(({ name, text }) => {
-    const marks = [...ranges, ...conditions]
+    const marks = ranges
       .filter((range) => range.action === shown && range.part === name)
-      .map((range) => ({ ...inCodeUnits(text, range), current: isAt(range) }));
+      .map((range) => ({ ...inCodeUnits(text, range), current: isAt(range), place: range.place }));
     const remark = marks.length > 0 && !isTable(subject) && ` · marked: what makes ${shortName(subject)}`;
     const heading = html("h2", {}, shown.file, html("span", { class: "remark" }, `compiled ${name}`, remark));
     return [heading, numbered(text, marks)];
@@ -80,6 +81,7 @@ function inCodeUnits(text, { start, end }) {
 
 /**
  * Lays SQL out as lines. Blank ones at either end are left out, and the rest keep their numbers.
+ * Where a mark starts, the line also has its place in the source file.
  * @param {string} sql
  * @param {Mark[]} marks
  */
@@ -95,6 +97,8 @@ function numbered(sql, marks) {
       while (end < token.end && sql[end] !== "\n" && !edges.has(end)) end++;
       const piece = styled(sql.slice(start, end).replace("\r", ""), token.style);
       const around = marks.filter((mark) => mark.start <= start && start < mark.end);
+      const source = around.find((mark) => mark.start === start && mark.place.line > 0 && !mark.place.part);
+      if (source) lines.at(-1)?.setAttribute("data-source", shortPlaceName(source.place));
       const current = around.some((mark) => mark.current);
       lines.at(-1)?.append(around.length > 0 ? html("mark", { class: current && "current" }, piece) : piece);
     }

@@ -79,6 +79,11 @@ export function placeName({ file, part, line }) {
   return part ? [file, `line ${line} of the compiled ${part}`].filter(Boolean).join(", ") : `${file}:${line}`;
 }
 
+/** @param {Place} place */
+export function shortPlaceName(place) {
+  return placeName({ ...place, file: place.file.slice(place.file.lastIndexOf("/") + 1) });
+}
+
 /** @param {Asset} asset */
 export function shortName(asset) {
   return asset.path || asset.name;

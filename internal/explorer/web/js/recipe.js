@@ -3,7 +3,7 @@
 import { leavesOf } from "./asset.js";
 import { html } from "./dom.js";
 import { gapsOnTheWay } from "./doubts.js";
-import { placeName } from "./format.js";
+import { placeName, shortPlaceName } from "./format.js";
 import { highlighted } from "./highlight.js";
 import { Trace } from "./trace.js";
 import { viewLink } from "./view.js";
@@ -92,7 +92,10 @@ export function recipeSections(state, column) {
  * @param {Asset} column
  */
 function stage(state, column) {
-  const flows = column.links("upstream").filter(({ kind }) => kind === "EXACT_COPY" || kind === "OTHER");
+  const links = [];
+  // A record with no known schema flows whole.
+  for (let part = column; part.parent; part = part.parent) links.push(...part.links("upstream"));
+  const flows = links.filter(({ kind }) => kind === "EXACT_COPY" || kind === "OTHER");
   const isCopy = flows.length > 0 && flows.every(({ kind }) => kind === "EXACT_COPY");
   // The expression of a copy is a name or a star, which would only push those that matter out of sight.
   const calculations = state.model
@@ -116,7 +119,6 @@ function fileAlone({ file }) {
  * @param {Calculation} step
  */
 function calculation({ view }, { kind, name, place, sql, range }) {
-  const where = placeName({ ...place, file: place.file.slice(place.file.lastIndexOf("/") + 1) });
   const href =
     range && viewLink({ ...view, tab: "sql", action: range.action.asset.fullName, at: `${range.part}:${range.start}` });
   return html(
@@ -124,7 +126,7 @@ function calculation({ view }, { kind, name, place, sql, range }) {
     { class: "step" },
     KINDS[kind] && html("p", { class: "what" }, KINDS[kind], " ", name && html("code", {}, name)),
     sql && html("code", { class: "expression" }, highlighted(sql)),
-    html(href ? "a" : "p", { class: "where", href, title: placeName(place), "data-key": href }, where),
+    html(href ? "a" : "p", { class: "where", href, title: placeName(place), "data-key": href }, shortPlaceName(place)),
   );
 }
 
