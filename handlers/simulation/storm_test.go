@@ -59,6 +59,9 @@ func TestAfterAStormTheCatalogIsThatOfOneCleanRun(t *testing.T) {
 				if seed%10 == 0 {
 					during, s.extraViews = pick(s.plot, queue, queue, storm), 30
 				}
+				if during == queue { // in 20 seconds its slow requests leave sinks no time, which rightly fails
+					s.config.Deadline = max(s.config.Deadline, time.Minute)
+				}
 				must(t, s.tell(during))
 				mu.Lock()
 				defer mu.Unlock()
