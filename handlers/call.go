@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dflineage/dflineage/internal/parallel"
@@ -36,13 +37,21 @@ func (r *run) callSinks(ctx context.Context) {
 	defer stop()
 
 	stopBy := r.stopBy() // only now, as reading the invocations took time
-	var tasks []func() error
+	review := func() error { return nil }
+	if r.plan.intent == publish {
+		review = sync.OnceValue(r.reviewTask(ctx))
+	}
+	tasks := []func() error{review}
 	for _, c := range calls {
 		c.job.StopBy, c.job.Superseded = stopBy, superseded
-		tasks = append(tasks, func() error { r.call(ctx, c); return nil })
-	}
-	if r.plan.intent == publish {
-		tasks = append(tasks, r.reviewTask(ctx))
+		tasks = append(tasks, func() error {
+			if r.sinks[c.index].KeepsSnapshot {
+				_ = review() // the review and the page each need much memory, so they take turns
+				defer r.tellGroup(ctx, c)
+			}
+			r.call(ctx, c)
+			return nil
+		})
 	}
 	// Each task ends with the context by itself, and must start even if that has ended.
 	r.report.failWithGap(parallel.ForEach(context.WithoutCancel(ctx), len(tasks), tasks,
@@ -51,9 +60,6 @@ func (r *run) callSinks(ctx context.Context) {
 	r.ending.superseded, r.ending.invocationsErr = isClosed(superseded), reader.err
 	r.report.addRefusals(reader.refusals())
 	for _, c := range calls {
-		if r.sinks[c.index].KeepsSnapshot {
-			r.tellGroup(ctx, c)
-		}
 		c.invocationsUnread = c.hasMoreInvocations && reader.err != nil
 		r.ending.calls = append(r.ending.calls, c.callResult)
 		r.report.addCall(&c.callResult, c.took)
@@ -117,7 +123,7 @@ func (r *run) call(ctx context.Context, c *call) {
 			c.Checkpoint = nil
 		}
 	}
-	c.took, c.job.Previous = time.Since(start), nil
+	c.took = time.Since(start)
 }
 
 func (r *run) withRepository(ctx context.Context, c *call, do func(context.Context) error) error {

@@ -49,7 +49,7 @@ func (r *run) readRelease(ctx context.Context, record *state.Record) error {
 	}
 
 	defer r.time("compare")()
-	previous, err := snapshot.Read(ctx, r.opts.State, r.env)
+	previous, err := snapshot.Read(ctx, r.opts.State, r.env, rel.Lineage)
 	if err != nil {
 		return err
 	}

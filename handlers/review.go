@@ -47,7 +47,7 @@ type LostTag struct {
 }
 
 // reviewTask returns the work of telling what a new release changes and what is wrong with it.
-// That runs beside the sinks, and a fault in it never keeps them from publishing.
+// That runs beside the catalogs' sinks, and a fault in it never keeps them from publishing.
 func (r *run) reviewTask(ctx context.Context) func() error {
 	live, previous, isNew := &r.release.Release, r.release.previous, r.release.isNew
 	r.release.previous = nil

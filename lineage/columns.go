@@ -43,7 +43,7 @@ func (p *project) annotateColumns(t *Table) {
 	if len(annotations) == 0 {
 		return
 	}
-	t.Columns = cloneFields(t.Columns)
+	t.Columns = schema.Clone(t.Columns)
 	for path, f := range schema.Walk(t.Columns) {
 		if a, ok := annotations[strings.ToLower(path)]; ok {
 			f.Description, f.PolicyTags = a.description, a.policyTags

@@ -97,7 +97,7 @@ func (t *heir) accept(offers map[string]description) {
 		}
 		t.describe(path, offer)
 		if !isOwn {
-			t.Columns, isOwn = cloneFields(t.Columns), true
+			t.Columns, isOwn = schema.Clone(t.Columns), true
 		}
 	}
 	if !isOwn {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dflineage/dflineage/lineage/resolve"
+	"github.com/dflineage/dflineage/lineage/schema"
 )
 
 // ordering is a node's place in the schedule.
@@ -91,6 +92,10 @@ func (p *project) commit(wave []*node) (next []*node) {
 
 func (p *project) publish(n *node) {
 	for _, t := range n.tables {
+		// Most tables are as the last run left them, and their columns are a large part of a project's memory.
+		if stored := p.catalog.Tables[t.Name]; stored != nil && schema.Equal(t.Fields, stored.Fields) {
+			t.Fields = slices.Clip(stored.Fields)
+		}
 		p.built[t.Name] = builtTable{t, n}
 	}
 }

@@ -1,12 +1,15 @@
 package lineage
 
 import (
+	"cmp"
 	"io"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/dflineage/dflineage/lineage/digest"
 	"github.com/dflineage/dflineage/lineage/jsonfile"
 	"github.com/dflineage/dflineage/lineage/schema"
 )
@@ -16,6 +19,8 @@ import (
 type SnapshotReader struct {
 	// SkipDigests leaves out what only a comparison needs.
 	SkipDigests bool
+	// Like is a result that the snapshot may have much in common with. The two then share equal columns and digests.
+	Like *Result
 
 	names map[string]string
 }
@@ -33,7 +38,12 @@ func (sr *SnapshotReader) Read(r io.Reader) (*Snapshot, error) {
 			t := tables.next()
 			err := jsonfile.Decode(item, t)
 			sr.share(&t.Name, &t.Action, &t.Type, &t.Location)
-			t.Columns = sr.fields(t.Columns)
+			if like := find(sr.like().Tables, t.Name, func(t *Table) string { return t.Name }); like != nil &&
+				schema.Equal(t.Columns, like.Columns) {
+				t.Columns = like.Columns
+			} else {
+				t.Columns = sr.fields(t.Columns)
+			}
 			return err
 		},
 		"columnFlows": func(item []byte) error {
@@ -57,7 +67,21 @@ func (sr *SnapshotReader) Read(r io.Reader) (*Snapshot, error) {
 	return s.checked(err)
 }
 
+func (sr *SnapshotReader) like() *Result { return cmp.Or(sr.Like, &Result{}) }
+
+// find returns the item of that name in a sorted list, or nil.
+func find[T any](list []T, name string, nameOf func(*T) string) *T {
+	i, isFound := sort.Find(len(list), func(i int) int { return cmp.Compare(name, nameOf(&list[i])) })
+	if !isFound {
+		return nil
+	}
+	return &list[i]
+}
+
 func (sr *SnapshotReader) action(item []byte, a *Action) error {
+	defer func() { // decoding leaves room to spare in every list
+		a.Reads, a.Writes, a.Names = slices.Clone(a.Reads), slices.Clone(a.Writes), slices.Clone(a.Names)
+	}()
 	if sr.SkipDigests {
 		return jsonfile.Decode(item, &struct {
 			*Action
@@ -65,9 +89,17 @@ func (sr *SnapshotReader) action(item []byte, a *Action) error {
 		}{Action: a})
 	}
 	err := jsonfile.Decode(item, a)
+	if like := find(sr.like().Actions, a.ID, func(a *Action) string { return a.ID }); like != nil &&
+		slices.EqualFunc(a.Digests, like.Digests, func(a, b digest.Table) bool {
+			return a.Name == b.Name && a.Incremental == b.Incremental && a.Equal(&b)
+		}) {
+		a.Digests = like.Digests
+		return err
+	}
+	a.Digests = slices.Clone(a.Digests)
 	for i := range a.Digests {
 		d := &a.Digests[i]
-		d.Values, d.Inputs = slices.Clone(d.Values), slices.Clone(d.Inputs) // decoding leaves room to spare
+		d.Values, d.Inputs = slices.Clone(d.Values), slices.Clone(d.Inputs)
 		for j := range d.Values {
 			sr.share(&d.Values[j].Column)
 			d.Values[j].Inputs = slices.Clone(d.Values[j].Inputs)

@@ -20,12 +20,13 @@ func TestAStreamReadsAsTheWholeTextDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	like := lineage.Analyze(project.Split(2)[1].Graph(), nil) // it has some of the same, and some that differ
 	for name, text := range map[string][]byte{
 		"as written": written.Bytes(), "indented": indented.Bytes(), "compact": compact.Bytes(),
 		"with CRLF": bytes.ReplaceAll(written.Bytes(), []byte("\n"), []byte("\r\n")),
 	} {
 		var again bytes.Buffer
-		read, err := new(lineage.SnapshotReader).Read(bytes.NewReader(text))
+		read, err := (&lineage.SnapshotReader{Like: like}).Read(bytes.NewReader(text))
 		if err != nil || read.WriteJSON(&again) != nil || !bytes.Equal(again.Bytes(), written.Bytes()) {
 			t.Errorf("%s: it reads as another snapshot, with the error %v", name, err)
 		}

@@ -85,14 +85,6 @@ func (p *project) describeTable(known *resolve.Table) Table {
 	return t
 }
 
-func cloneFields(fields []schema.Field) []schema.Field {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		fields[i].Fields = cloneFields(fields[i].Fields)
-	}
-	return fields
-}
-
 // isOpen reports whether SQL can name a column of the table that is not listed.
 func isOpen(t *resolve.Table) bool { return t.MayHave != nil || hasPartial(t.Fields) }
 
@@ -112,7 +104,7 @@ type openTable struct {
 }
 
 func newOpenTable(t *Table) *openTable {
-	t.Columns = cloneFields(t.Columns)
+	t.Columns = schema.Clone(t.Columns)
 	open := &openTable{t, map[string]int{}, map[string]string{}}
 	open.index("", t.Columns)
 	return open

@@ -113,7 +113,7 @@ func (d *deployment) step(b *testing.B, name, event string, change func()) {
 const tick = `{"tick": {}}`
 
 func BenchmarkOneEnvironment(b *testing.B) {
-	for _, actions := range []int{5_000, 50_000} {
+	for _, actions := range []int{5_000, 25_000, 50_000} {
 		for _, sink := range []string{"snapshot", "blindata"} {
 			b.Run(fmt.Sprintf("%d/%s", actions, sink), func(b *testing.B) {
 				d, project := newDeployment(b), synthetic.Generate(actions, 1)

@@ -32,7 +32,7 @@ type Job struct {
 	// Live is the live release. It is nil when the environment was deleted, and
 	// what it published is to be withdrawn.
 	Live *Release
-	// Previous is the stored snapshot, if there is one. Only the sink that keeps it gets it.
+	// Previous is the stored snapshot, if there is one. Only the sink that keeps it gets it, and drops it when done.
 	Previous *lineage.Snapshot
 	// HoldDeletions says that the release lacks so much that it may be a mistake. What is
 	// new or changed is written, and what it lacks stays. Sinks ask [Job.MayDelete].

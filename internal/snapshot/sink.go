@@ -43,8 +43,11 @@ func IsAmong(files []string) bool {
 }
 
 // Read returns an environment's snapshot. It is nil if there is none, or it is damaged.
-func Read(ctx context.Context, objects state.Objects, env dataform.Environment) (*lineage.Snapshot, error) {
-	return read(ctx, objects, env, new(lineage.SnapshotReader))
+// What it has in common with the live result takes no more memory.
+func Read(
+	ctx context.Context, objects state.Objects, env dataform.Environment, live *lineage.Result,
+) (*lineage.Snapshot, error) {
+	return read(ctx, objects, env, &lineage.SnapshotReader{Like: live})
 }
 
 func read(
@@ -89,12 +92,15 @@ func (s Sink) Publish(ctx context.Context, job *sink.Job) sink.Result {
 	}
 	next, skipReason := build(job)
 	result := sink.Result{SkipReason: skipReason}
-	changed, err := s.store(ctx, job, next)
+	isFirst := job.Previous == nil
+	changed := isFirst || job.Previous.Compilation.ID != next.Compilation.ID || measure(job.Previous) != measure(next)
+	job.Previous = nil // making the page needs its memory
+	err := s.store(ctx, job, next, changed)
 	if err != nil {
 		return result.End(err)
 	}
 	switch {
-	case job.Previous == nil:
+	case isFirst:
 		result.Changes = change(sink.Create, job)
 	case changed:
 		result.Changes = change(sink.Update, job)
@@ -112,10 +118,9 @@ func change(verb sink.Verb, job *sink.Job) []sink.Change {
 }
 
 // store writes the page and the snapshot, unless the stored ones are the same.
-func (s Sink) store(ctx context.Context, job *sink.Job, next *lineage.Snapshot) (changed bool, err error) {
-	changed = job.Previous == nil || job.Previous.Compilation.ID != next.Compilation.ID || measure(job.Previous) != measure(next)
+func (s Sink) store(ctx context.Context, job *sink.Job, next *lineage.Snapshot, changed bool) (err error) {
 	if job.DryRun {
-		return changed, nil
+		return nil
 	}
 	// The page goes first, so that it is current whenever the snapshot is.
 	if changed || job.Repair {
@@ -126,7 +131,7 @@ func (s Sink) store(ctx context.Context, job *sink.Job, next *lineage.Snapshot) 
 	if changed && err == nil {
 		err = s.put(ctx, job, jsonFile, next.WriteJSON)
 	}
-	return changed, err
+	return err
 }
 
 func (s Sink) put(ctx context.Context, job *sink.Job, file string, write func(io.Writer) error) error {

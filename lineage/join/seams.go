@@ -72,7 +72,7 @@ func (s *seams) close(t *seam) {
 	if t.isVisited || len(t.flows)+len(t.stars) == 0 {
 		return
 	}
-	t.isVisited, t.Columns = true, cloned(t.Columns)
+	t.isVisited, t.Columns = true, schema.Clone(t.Columns)
 	for _, i := range t.flows {
 		if source := s.tables[s.ColumnFlows[i].From.Table]; source != nil {
 			s.close(source)
@@ -200,13 +200,4 @@ func shapeOf(fields []schema.Field) []schema.Field {
 		})
 	}
 	return shape
-}
-
-// cloned returns fields that can be changed at any depth.
-func cloned(fields []schema.Field) []schema.Field {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		fields[i].Fields = cloned(fields[i].Fields)
-	}
-	return fields
 }

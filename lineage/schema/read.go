@@ -142,6 +142,6 @@ func parseTable(text []byte) (*Table, error) {
 	}
 	return &Table{
 		Name: resource.Name, Type: resource.Type, Location: resource.Location, Description: resource.Description,
-		Fields: fields,
+		Fields: Clone(fields),
 	}, nil
 }

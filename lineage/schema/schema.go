@@ -3,6 +3,7 @@ package schema
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -65,6 +66,26 @@ func walk(prefix string, fields []Field, yield func(string, *Field) bool) bool {
 		}
 	}
 	return true
+}
+
+// Equal reports whether two lists of fields are the same in every way.
+func Equal(a, b []Field) bool {
+	return slices.EqualFunc(a, b, func(a, b Field) bool {
+		return a.Name == b.Name && a.Type == b.Type && a.Mode == b.Mode && Equal(a.Fields, b.Fields) &&
+			a.Description == b.Description && a.DescriptionFrom == b.DescriptionFrom &&
+			a.Partial == b.Partial && a.Assumed == b.Assumed && a.Inferred == b.Inferred &&
+			(a.PolicyTags == b.PolicyTags ||
+				a.PolicyTags != nil && b.PolicyTags != nil && slices.Equal(a.PolicyTags.Names, b.PolicyTags.Names))
+	})
+}
+
+// Clone returns fields that can be changed at any depth. They have no room to spare, as decoded ones do.
+func Clone(fields []Field) []Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].Fields = Clone(fields[i].Fields)
+	}
+	return fields
 }
 
 // StandardType turns the legacy type names of BigQuery's API into GoogleSQL's.
