@@ -154,7 +154,7 @@ func (c *cli) writeDiff(report *diff.Report, project *input, f diffFlags) error 
 	case "markdown":
 		writeMarkdown(w, words)
 	case "github":
-		annotateDiff(w, words, inRepository(project.folder()))
+		annotateDiff(w, words, inRepositories(project, f.downstream))
 	default:
 		printDiff(w, words)
 	}

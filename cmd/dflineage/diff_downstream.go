@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dflineage/dflineage/lineage"
 	"github.com/dflineage/dflineage/lineage/dataform"
@@ -36,6 +37,17 @@ func (c *cli) analyzeSides(ctx context.Context, sides []*input, f diffFlags) ([]
 		}
 	}
 	return projects, nil
+}
+
+// inRepositories is [inRepository] for a project's files, and for those downstream, which count from here.
+func inRepositories(project *input, downstream []string) func(lineage.Position) lineage.Position {
+	own, others, inputs := inRepository(project.folder()), inRepository("."), newInputs(downstream)
+	return func(at lineage.Position) lineage.Position {
+		if slices.ContainsFunc(inputs, func(in *input) bool { return strings.HasPrefix(at.File, in.repositoryName()+"/") }) {
+			return others(at)
+		}
+		return own(at)
+	}
 }
 
 // readsAnother reports whether a repository needs anything that another one makes.

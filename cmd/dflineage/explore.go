@@ -30,9 +30,7 @@ where they name the same table.
 		Example: `  dflineage explore . --include-sql
   dflineage explore graph.json --schemas schemas --out lineage.html
   dflineage explore core/lineage.json marketing/lineage.json --out company.html`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			return arguments("GRAPH")(cmd, args[:min(len(args), 1)])
-		},
+		Args: arguments("GRAPH..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkPagePath(out, args); err != nil {
 				return err
