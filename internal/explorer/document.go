@@ -74,6 +74,11 @@ func newDocument(ctx context.Context, snapshots []*lineage.Snapshot, opts Option
 		Reasons:      map[lineage.Reason]reason{},
 		Rules:        map[lint.Rule]string{},
 	}}
+	// Lint's indexes are as large as the tree, so it is done before that is made.
+	findings := make([][]lint.Finding, len(snapshots))
+	for i, s := range snapshots {
+		findings[i] = opts.Lint.Apply(&s.Result, lint.Check(&s.Result)).Findings
+	}
 	b.tree = newAssetTree(snapshots, &b.texts)
 	b.addTables(snapshots)
 	parts := make([]part, len(snapshots))
@@ -83,10 +88,10 @@ func newDocument(ctx context.Context, snapshots []*lineage.Snapshot, opts Option
 		parts[i].addFlows()
 	}
 	b.addShards(snapshots)
-	for _, p := range parts {
+	for i, p := range parts {
 		p.addReaders()
 		p.addGaps()
-		p.addFindings()
+		p.addFindings(findings[i])
 		if err := p.addSteps(ctx); err != nil {
 			return nil, err
 		}

@@ -56,8 +56,8 @@ func (b *builder) place(p lineage.Position) (file, part, line int) {
 }
 
 // addFindings adds what lint finds and the settings do not accept.
-func (p part) addFindings() {
-	for _, f := range p.Lint.Apply(&p.Result, lint.Check(&p.Result)).Findings {
+func (p part) addFindings(findings []lint.Finding) {
+	for _, f := range findings {
 		p.doc.Rules[f.Rule] = lint.Rules[f.Rule].Summary
 		// Dataform's own message may quote SQL. That of an unused column says no more than its rule, and there are many.
 		if f.Rule == lint.CompilationError && !p.IncludeSQL || f.Rule == lint.UnusedColumn {
