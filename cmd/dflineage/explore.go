@@ -45,7 +45,8 @@ where they name the same table.
 			if err != nil {
 				return err
 			}
-			if opts.IncludeSQL && slices.ContainsFunc(project.Actions, func(a lineage.Action) bool { return a.Source == nil }) {
+			lacksSQL := func(a lineage.Action) bool { return a.Source == nil }
+			if opts.IncludeSQL && slices.ContainsFunc(project.Actions, lacksSQL) {
 				stored := "an input"
 				if len(inputs) == 1 {
 					stored = inputs[0].name

@@ -64,8 +64,8 @@ func graphOf(t *testing.T, tables ...string) string {
 	for _, table := range tables {
 		name, query, _ := strings.Cut(table, ": ")
 		target := `{"database": "p", "schema": "d", "name": "` + name + `"}`
-		actions = append(actions, `{"type": "table", "target": `+target+`, "fileName": "`+name+`.sqlx", "query": "`+query+
-			`", "dependencyTargets": [`+dependencies+`]}`)
+		actions = append(actions, `{"type": "table", "target": `+target+`, "fileName": "`+name+`.sqlx",
+			"query": "`+query+`", "dependencyTargets": [`+dependencies+`]}`)
 		dependencies = target
 	}
 	return tempFile(t, "graph.json", `{"projectConfig": {}, "tables": [`+strings.Join(actions, ", ")+`]}`)
@@ -109,7 +109,9 @@ func TestDiffPage(t *testing.T) {
 func TestDiffPageKeepsDataformsMessageOut(t *testing.T) {
 	broken := tempFile(t, "broken.json", `{"projectConfig": {}, "tables": [],
 		"graphErrors": {"compilationErrors": [{"fileName": "a.sqlx", "message": "near SELECT secret"}]}}`)
-	for _, args := range [][]string{{"diff", graphOf(t, "a: SELECT 1 AS x"), broken, "--format=html"}, {"explore", broken, "--out=-"}} {
+	for _, args := range [][]string{
+		{"diff", graphOf(t, "a: SELECT 1 AS x"), broken, "--format=html"}, {"explore", broken, "--out=-"},
+	} {
 		for flag, want := range map[string]bool{"--include-sql=false": false, "--include-sql": true} {
 			page := dflineage(t, append(args, flag)...).stdout
 			if !strings.Contains(page, "</html>") || strings.Contains(page, "SELECT secret") != want {

@@ -69,7 +69,7 @@ func testSameAnswersAsTrace(t *testing.T, browser *browsertest.Browser) {
 		var want []string
 		tables := []string{root.Table}
 		for _, asset := range trace.New(&snapshot.Result).Trace(root, options).Assets() {
-			want, tables = append(want, "bigquery:"+asset.Column.String()), append(tables, asset.Table)
+			want, tables = append(want, "bigquery:"+asset.String()), append(tables, asset.Table)
 		}
 		slices.Sort(tables)
 		b.Load("#direction=downstream&depth=all&kind=copy&rows=" + rows + "&root=" + root.String())

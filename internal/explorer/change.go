@@ -62,7 +62,8 @@ func (b *builder) addChange(c *Change) {
 	for i, edit := range c.Report.Edits {
 		mark(b.tree.object(edit.Name), "edited", i, "")
 		for _, column := range edit.Columns {
-			if id := b.tree.nearest(lineage.Column{Table: edit.Name, Column: column}); b.tree.assets[id].parent != none {
+			id := b.tree.nearest(lineage.Column{Table: edit.Name, Column: column})
+			if b.tree.assets[id].parent != none {
 				mark(id, "edited", i, "")
 			}
 		}

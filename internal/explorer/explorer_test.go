@@ -24,9 +24,11 @@ func pageOf(t testing.TB, opts Options, snapshots ...*lineage.Snapshot) []byte {
 
 func TestSQLOnlyOnRequest(t *testing.T) {
 	for _, include := range []bool{false, true} {
-		page := pageOf(t, Options{IncludeSQL: include}, shop())
-		if got := bytes.Contains(page, []byte("secret of p.mart.customers")); got != include {
-			t.Errorf("with IncludeSQL %t, the page has SQL: %t", include, got)
+		page := pageOf(t, Options{IncludeSQL: include}, shop(), billing(t))
+		for _, sql := range []string{"secret of", "price * units", "x * 1.2", `units \u003e 0`, "Größe"} {
+			if got := bytes.Contains(page, []byte(sql)); got != include {
+				t.Errorf("with IncludeSQL %t, the page has %s: %t", include, sql, got)
+			}
 		}
 	}
 }

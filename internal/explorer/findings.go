@@ -27,7 +27,8 @@ func (p part) addGaps() {
 		g := &p.Gaps[i]
 		p.explain(g.Reason)
 		file, part, line := p.place(g.Position)
-		p.doc.Gaps.add(p.action(g.Action), p.texts.id(string(g.Reason)), p.texts.id(g.Detail), g.Count, file, part, line)
+		name, detail := p.texts.id(string(g.Reason)), p.texts.id(g.Detail)
+		p.doc.Gaps.add(p.action(g.Action), name, detail, g.Count, file, part, line)
 	}
 	// A trace gives these two where no gap says so.
 	p.explain(lineage.ActionDisabled)
@@ -59,7 +60,7 @@ func (b *builder) place(p lineage.Position) (file, part, line int) {
 func (p part) addFindings(findings []lint.Finding) {
 	for _, f := range findings {
 		p.doc.Rules[f.Rule] = lint.Rules[f.Rule].Summary
-		// Dataform's own message may quote SQL. That of an unused column says no more than its rule, and there are many.
+		// Dataform's own message may quote SQL. An unused column's says no more than its rule, and there are many.
 		if f.Rule == lint.CompilationError && !p.IncludeSQL || f.Rule == lint.UnusedColumn {
 			f.Message = ""
 		}

@@ -40,8 +40,10 @@ func testFit(t *testing.T, browser *browsertest.Browser) {
 	b := browser.Open(t, pageOf(t, Options{}, example(t, "prod", true)), "")
 	legible := func() {
 		t.Helper()
-		smallest := browsertest.Evaluate[float64](b, `Math.min(...[...document.querySelectorAll("#world :is(span, text)")]
-			.filter(e => e.textContent && !e.children.length && e.checkVisibility()).map(e => parseFloat(getComputedStyle(e).fontSize)))
+		smallest := browsertest.Evaluate[float64](b, `Math.min(
+			...[...document.querySelectorAll("#world :is(span, text)")]
+			.filter(e => e.textContent && !e.children.length && e.checkVisibility())
+			.map(e => parseFloat(getComputedStyle(e).fontSize)))
 			* new DOMMatrix(document.querySelector("#world").style.transform).a`)
 		if smallest < 9.5 {
 			t.Errorf("the graph has text of %.1f px", smallest)
@@ -100,8 +102,8 @@ func testEnvironments(t *testing.T, browser *browsertest.Browser) {
 	first, _ := b.Export()
 	b.Click(inSection("Goes to", "a"))
 	second, _ := b.Export()
-	equal(t, "files", []string{"thelook_ecommerce.users.email-simplified.csv", "base.stg_customers.email-simplified.csv"},
-		[]string{first, second})
+	equal(t, "the first file", "thelook_ecommerce.users.email-simplified.csv", first)
+	equal(t, "the second file", "base.stg_customers.email-simplified.csv", second)
 
 	long := strings.Repeat("very_long_", 9)
 	var p project
@@ -139,14 +141,16 @@ func testFormsOfAName(t *testing.T, browser *browsertest.Browser) {
 	}
 	b.Load("#root=users:*&tab=list&depth=1")
 	for _, name := range []string{
-		"stg_customers.city", "`acme-shop.base.stg_customers`:address.city", "acme-shop:base.stg_customers:address.CITY",
+		"stg_customers.city", "`acme-shop.base.stg_customers`:address.city",
+		"acme-shop:base.stg_customers:address.CITY",
 	} {
 		b.Set("filter", name)
 		b.Shows("td[data-heading=FQN] .value", "bigquery:acme-shop.base.stg_customers:address.city")
 	}
 
 	b.Load("#root=orders&depth=deep&dirction=upstream&since=2026-02-30&selected=nobody")
-	b.Mentions("#notices", "depth=deep was ignored: use a number", "“dirction” was ignored", "since=2026-02-30", "nobody")
+	b.Mentions("#notices",
+		"depth=deep was ignored: use a number", "“dirction” was ignored", "since=2026-02-30", "nobody")
 
 	b = browser.Open(t, pageOf(t, Options{}, example(t, "prod", true), example(t, "staging", true)), "#root=orders")
 	b.Shows("#notices .chip", "prod", "staging")

@@ -184,8 +184,10 @@ func testLists(t *testing.T, browser *browsertest.Browser) {
 
 	b.Load("#root=p.raw.users:address&tab=list&list=detailed&depth=1")
 	wantCSV(t, b,
-		"Source system|Source project|Source FQN|Target system|Target project|Target FQN|Direction|Dependency types|Depth",
-		"BigQuery|p|bigquery:p.raw.users:address.town|BigQuery|p|bigquery:p.mart.customers:town|Downstream|Exact copy|1")
+		"Source system|Source project|Source FQN|Target system|Target project|Target FQN|"+
+			"Direction|Dependency types|Depth",
+		"BigQuery|p|bigquery:p.raw.users:address.town|BigQuery|p|bigquery:p.mart.customers:town|"+
+			"Downstream|Exact copy|1")
 }
 
 func testKeyboard(t *testing.T, browser *browsertest.Browser) {
@@ -242,7 +244,8 @@ func testNamesStayText(t *testing.T, browser *browsertest.Browser) {
 	b.Search("onerror")
 	b.Load(browsertest.Evaluate[string](b, "location.hash"))
 	b.Click(".quiet-section summary")
-	b.Shows("h1, #panel h2, #panel .description, .reason, .group .remark", slices.Repeat([]string{markup}, 5)...)
+	b.Shows("h1, #panel h2, #panel .description, .reason, .group .remark",
+		slices.Repeat([]string{markup}, 5)...)
 	b.Search("source:x")
 	b.Shows(cardRows, append([]string{"x"}, cells...)...)
 	b.Click("[value=sql]")
@@ -271,8 +274,9 @@ func testPolicy(t *testing.T, browser *browsertest.Browser) {
 	defer server.Close()
 
 	b := browser.Open(t, pageOf(t, Options{}, shop()), "")
+	// Firefox logs the breach a moment after its event.
 	breached := browsertest.Evaluate[string](b, `new Promise(resolve => {
-		addEventListener("securitypolicyviolation", e => setTimeout(resolve, 500, e.effectiveDirective)); // Firefox logs late
+		addEventListener("securitypolicyviolation", e => setTimeout(resolve, 500, e.effectiveDirective));
 		fetch(%q, {mode: "no-cors"}).then(() => resolve("nothing"), () => {});
 	})`, server.URL)
 	if faults := b.TakeFaults(); breached != "connect-src" || len(faults) == 0 {

@@ -42,7 +42,8 @@ func TestTracesAgree(t *testing.T) {
 	}
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		projects[fmt.Sprint("random ", seed)] = []*lineage.Snapshot{randomProject(random), randomProject(random)}[:1+seed%2]
+		both := []*lineage.Snapshot{randomProject(random), randomProject(random)}
+		projects[fmt.Sprint("random ", seed)] = both[:1+seed%2]
 	}
 	for _, file := range filepath.SplitList(os.Getenv("DFLINEAGE_TEST_GRAPHS")) {
 		projects[filepath.Base(file)] = []*lineage.Snapshot{analyzed(t, file, nil)}
@@ -99,7 +100,8 @@ func answer(t *testing.T, snapshots []*lineage.Snapshot, q question) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := graph.Trace(root, trace.Options{Direction: q.Direction, Depth: q.Depth, ExactOnly: q.ExactOnly, Rows: q.Rows})
+	options := trace.Options{Direction: q.Direction, Depth: q.Depth, ExactOnly: q.ExactOnly, Rows: q.Rows}
+	found := graph.Trace(root, options)
 	var lines []string
 	for _, s := range found.Links() {
 		lines = append(lines, fmt.Sprint("link ", s.From, " ", s.To, " ", s.Kind, " ", s.Depth, " ", s.Actions))
@@ -159,7 +161,8 @@ func randomProject(r *rand.Rand) *lineage.Snapshot {
 		p.table(dataform.Table, name, append(fields("x", "y"), known, blob)...).Partial = r.IntN(3) == 0
 	}
 	p.Actions = append(p.Actions,
-		lineage.Action{ID: "p.d.check", Kind: dataform.Assertion}, lineage.Action{ID: "p.d.job", Kind: dataform.Operations})
+		lineage.Action{ID: "p.d.check", Kind: dataform.Assertion},
+		lineage.Action{ID: "p.d.job", Kind: dataform.Operations})
 
 	for i := range p.Actions {
 		a := &p.Actions[i]
@@ -198,7 +201,8 @@ func randomProject(r *rand.Rand) *lineage.Snapshot {
 				p.ColumnFlows = append(p.ColumnFlows, f)
 			}
 			for range r.IntN(3) {
-				to, kind := pick(r, column(target), lineage.Column{Table: target}), pick(r, lineage.Filter, lineage.Window)
+				to := pick(r, column(target), lineage.Column{Table: target})
+				kind := pick(r, lineage.Filter, lineage.Window)
 				p.RowFlows = append(p.RowFlows, lineage.RowFlow{From: column(from), To: to, Kind: kind, Action: a.ID})
 			}
 		}

@@ -17,7 +17,8 @@ import (
 // billing is raw -> clean -> invoices, with a function, a tagged column and an error.
 func billing(t testing.TB) *lineage.Snapshot {
 	raw := lineagetest.Fields(t, "email STRING, price FLOAT64, units INT64")
-	raw[0].Description, raw[0].PolicyTags = "Where bills go.", schema.NewPolicyTags([]string{"taxonomies/1/policyTags/2"})
+	raw[0].Description = "Where bills go."
+	raw[0].PolicyTags = schema.NewPolicyTags([]string{"taxonomies/1/policyTags/2"})
 	graph := lineagetest.Graph(
 		lineagetest.Action(dataform.Declaration, "raw", ""),
 		lineagetest.Action(dataform.Operations, "taxed", "CREATE FUNCTION p.d.taxed(x FLOAT64) AS (\n  x * 1.2\n)"),
@@ -126,7 +127,8 @@ func testTagsAndFindings(t *testing.T, browser *browsertest.Browser) {
 
 func testGapsAreExplained(t *testing.T, browser *browsertest.Browser) {
 	snapshot := shop()
-	snapshot.Gaps = append(snapshot.Gaps, lineage.Gap{Reason: lineage.UnknownColumn, Action: "p.mart.audit", Detail: "x"})
+	snapshot.Gaps = append(snapshot.Gaps,
+		lineage.Gap{Reason: lineage.UnknownColumn, Action: "p.mart.audit", Detail: "x"})
 	b := browser.Open(t, pageOf(t, Options{}, snapshot), "")
 	b.Shows("#panel .reason", "UNKNOWN_COLUMN")
 	b.ShowsCount(`.card [aria-label^="Has a gap"]`, 1)

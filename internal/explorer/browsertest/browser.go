@@ -106,7 +106,7 @@ func (b *Browser) connect(t testing.TB, port string, capabilities object) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	conn, _, err := websocket.Dial(ctx, "ws://127.0.0.1:"+port+"/session", nil) //nolint:bodyclose // Dial closes it
+	conn, _, err := websocket.Dial(ctx, "ws://127.0.0.1:"+port+"/session", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -69,7 +69,7 @@ export class Asset {
   }
 
   /**
-   * Returns the column or field at a path below, in any case. Where the schema is open it may be one that is not listed.
+   * Returns the column or field at a path below, in any case. Where the schema is open, it may be unlisted.
    * @param {string} path
    * @returns {Asset | undefined}
    */

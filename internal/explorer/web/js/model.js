@@ -335,7 +335,8 @@ export class Model {
 }
 
 /**
- * Labels each environment with its repository in a joined project, or with the parts of its name that tell it from the others.
+ * Labels each environment with its repository in a joined project, or else with the parts of its name that
+ * tell it from the others.
  * @param {StoredEnvironment[]} environments
  * @returns {Environment[]}
  */
