@@ -30,9 +30,11 @@ func writeMarkdown(w io.Writer, d diffWords) {
 		text = appendList(text, section, "", markdownBytes-laterSections*(len(sections)-1-i))
 	}
 	if commands := strings.Join(d.commands(), "\n    "); len(commands) > commandBytes {
-		text = fmt.Appendf(text, "\n### Rebuild\n\nFor the %s, see `dflineage diff --all`.\n", count(len(d.Rerun), "action"))
+		text = fmt.Appendf(text, "\n### Rebuild\n\nFor the %s, see `dflineage diff --all`.\n",
+			count(len(d.Rerun), "action"))
 	} else if commands != "" {
-		text = fmt.Appendf(text, "\n### Rebuild\n\n    %s\n", commands) // an indented block has no fence to break out of
+		// An indented block has no fence to break out of.
+		text = fmt.Appendf(text, "\n### Rebuild\n\n    %s\n", commands)
 	}
 	fmt.Fprintf(w, "%s", text)
 }

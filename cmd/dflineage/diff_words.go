@@ -110,7 +110,8 @@ func (d diffWords) sections() []section {
 		sectionOf("Full refresh", d.FullRefresh, func(table string) item { return item{text: d.quote(table)} }),
 	}
 	if d.all || !d.LogicCompared {
-		sections = append(sections, sectionOf("Tables", d.Tables, d.table), sectionOf("Routines", d.Routines, d.routine))
+		sections = append(sections,
+			sectionOf("Tables", d.Tables, d.table), sectionOf("Routines", d.Routines, d.routine))
 	}
 	return slices.DeleteFunc(sections, func(s section) bool { return s.size == 0 })
 }
@@ -215,7 +216,8 @@ func (d diffWords) edits(list []diff.Edit) item {
 }
 
 var verbs = map[diff.Change]string{
-	diff.Added: "adds", diff.Removed: "removes", diff.Changed: "changes", diff.Renamed: "renames", diff.Reordered: "reorders",
+	diff.Added: "adds", diff.Removed: "removes", diff.Changed: "changes",
+	diff.Renamed: "renames", diff.Reordered: "reorders",
 }
 
 func (d diffWords) edit(e diff.Edit) string {
@@ -285,7 +287,8 @@ func (d diffWords) commands() (commands []string) {
 		if run.FullRefresh {
 			words = append(words, "--full-refresh")
 		}
-		commands = append(commands, printable(shellescape.QuoteCommand(slices.Concat(words, []string{"--actions"}, run.Actions))))
+		words = slices.Concat(words, []string{"--actions"}, run.Actions)
+		commands = append(commands, printable(shellescape.QuoteCommand(words)))
 	}
 	return commands
 }

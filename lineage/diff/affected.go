@@ -30,22 +30,28 @@ type taint struct {
 	unlisted []string
 }
 
-// taint notes that a column may differ, and reports whether that is news.
-func (c *comparison) taint(table, key string, cause *Edit) bool {
-	t := c.taints[table]
-	if t == nil {
-		t = &taint{keys: map[string]*Edit{}, records: map[string]*Edit{}}
-		c.taints[table] = t
-	}
-	if t.keys[key] != nil || t.keys[digest.Rows] != nil {
-		return false
-	}
+func newTaint() *taint { return &taint{keys: map[string]*Edit{}, records: map[string]*Edit{}} }
+
+func (t *taint) add(key string, cause *Edit) {
 	t.keys[key] = cause
 	for parent := range parents(key) {
 		if t.records[parent] == nil {
 			t.records[parent] = cause
 		}
 	}
+}
+
+// taint notes that a column may differ, and reports whether that is news.
+func (c *comparison) taint(table, key string, cause *Edit) bool {
+	t := c.taints[table]
+	if t == nil {
+		t = newTaint()
+		c.taints[table] = t
+	}
+	if t.keys[key] != nil || t.keys[digest.Rows] != nil {
+		return false
+	}
+	t.add(key, cause)
 	isListed := func(w *writer) bool { return w.first.value(key) != nil }
 	if key != digest.Rows && !slices.ContainsFunc(c.after.writers[table], isListed) {
 		t.unlisted = append(t.unlisted, key)
@@ -89,9 +95,8 @@ func (c *comparison) spread() {
 
 func (c *comparison) spreadInto(action *lineage.Action, d *digest.Table) (grew bool) {
 	name := targetOf(action, d)
-	mayBeTainted := func(in digest.Input) bool {
-		return slices.ContainsFunc(c.holders(action, in.Table), func(table string) bool { return c.taints[table] != nil })
-	}
+	isTainted := func(table string) bool { return c.taints[table] != nil }
+	mayBeTainted := func(in digest.Input) bool { return slices.ContainsFunc(c.holders(action, in.Table), isTainted) }
 	if c.taints[name].causeOf(digest.Rows) != nil || !slices.ContainsFunc(d.Inputs, mayBeTainted) {
 		return false
 	}
@@ -210,7 +215,8 @@ func (c *comparison) affectedLeaves(table string) iter.Seq2[string, *Edit] {
 			return
 		}
 		yielded := map[string]bool{}
-		for path, field := range schema.Walk(cmp.Or(c.after.tables[table], c.before.tables[table], &lineage.Table{}).Columns) {
+		known := cmp.Or(c.after.tables[table], c.before.tables[table], &lineage.Table{})
+		for path, field := range schema.Walk(known.Columns) {
 			key := strings.ToLower(path)
 			cause := cmp.Or(t.causeOf(key), c.unlistedCause(table, key))
 			if len(field.Fields) > 0 {

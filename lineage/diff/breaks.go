@@ -145,7 +145,8 @@ func (c *comparison) newErrors() {
 				list = &c.Warnings
 			}
 			*list = append(*list, Break{
-				Reason: lineage.Reason(e.Code), Action: is.ID, Position: e.Position, Subject: e.Subject, Detail: e.Message,
+				Reason: lineage.Reason(e.Code), Action: is.ID, Position: e.Position,
+				Subject: e.Subject, Detail: e.Message,
 			})
 		}
 	}
@@ -178,7 +179,9 @@ func firstNew(gaps, before []lineage.Gap) lineage.Gap {
 
 func breakAt(reader *lineage.Action, gap lineage.Gap) Break {
 	gap.File = cmp.Or(gap.File, reader.File)
-	return Break{Reason: gap.Reason, Action: gap.Action, Position: gap.Position, Subject: gap.Subject, Detail: gap.Detail}
+	return Break{
+		Reason: gap.Reason, Action: gap.Action, Position: gap.Position, Subject: gap.Subject, Detail: gap.Detail,
+	}
 }
 
 // lost reports whether the old graph built something that the new one knows nothing of.

@@ -24,11 +24,13 @@ type changedColumn struct {
 
 func lastPart(path string) string { return strings.ToLower(path[strings.LastIndexByte(path, '.')+1:]) }
 
-// changedNamed returns a table's first added or removed column whose path ends in a name. The empty name stands for any.
+// changedNamed returns a table's first added or removed column whose path ends in a name.
+// The empty name stands for any.
 func (c *comparison) changedNamed(table, name string) (changedColumn, bool) {
 	if t := c.changes[table]; t != nil {
 		for _, column := range t.Columns {
-			if _, last := split(column.Name); column.Change != Changed && (name == "" || strings.EqualFold(last, name)) {
+			_, last := split(column.Name)
+			if column.Change != Changed && (name == "" || strings.EqualFold(last, name)) {
 				return changedColumn{lineage.Column{Table: table, Column: column.Name}, column.Change}, true
 			}
 		}

@@ -33,7 +33,9 @@ func (s *side) columnsOf(name string) *columnSet {
 		return set
 	}
 	table := cmp.Or(s.tables[name], &lineage.Table{})
-	set := &columnSet{byPath: make(map[string]*column, len(table.Columns)), open: table.Partial, writers: s.writers[name]}
+	set := &columnSet{
+		byPath: make(map[string]*column, len(table.Columns)), open: table.Partial, writers: s.writers[name],
+	}
 	flows := groupBy(stated(s.columnFlows[name]), func(f *lineage.ColumnFlow) string {
 		return strings.ToLower(f.To.Column)
 	})

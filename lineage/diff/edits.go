@@ -31,7 +31,7 @@ type Edit struct {
 
 	Action string `json:"action,omitempty"`
 	lineage.Position
-	// Shared is equal for edits that JavaScript made alike in several actions, as an include does. It is zero for others.
+	// Shared is equal for edits that JavaScript made alike in several actions, as an include does, or else zero.
 	Shared digest.Sum `json:"shared,omitempty"`
 }
 
@@ -68,6 +68,7 @@ func (c *comparison) findEdits() {
 	for _, is := range c.after.ordered() {
 		if was := c.before.actions[is.ID]; was != nil {
 			c.editedAction(was, is, differences[is.ID])
+			c.editedOrder(was, is)
 		} else {
 			c.cameOrWent(is, Added, differences[is.ID])
 		}

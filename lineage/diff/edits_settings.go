@@ -85,7 +85,9 @@ func (c *comparison) policyTagEdits(table string) (edits []Edit) {
 }
 
 func hasPolicyTags(fields []schema.Field) bool {
-	return slices.ContainsFunc(fields, func(f schema.Field) bool { return f.PolicyTags != nil || hasPolicyTags(f.Fields) })
+	return slices.ContainsFunc(fields, func(f schema.Field) bool {
+		return f.PolicyTags != nil || hasPolicyTags(f.Fields)
+	})
 }
 
 func policyTags(field *schema.Field) []string {

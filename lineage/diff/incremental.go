@@ -12,8 +12,8 @@ import (
 	"github.com/dflineage/dflineage/lineage/types"
 )
 
-// An incremental table outlives a release. It is taken to be stored as the old side builds it, and
-// each run of the new side inserts those columns by name, once onSchemaChange has had its turn.
+// An incremental table outlives a release. It is taken to be stored as the old side builds it, unless its saved schema
+// says otherwise. Each run of the new side inserts the stored columns by name, once onSchemaChange has had its turn.
 
 // checkStoredTables finds the incremental tables whose next run would fail, and those that need a full refresh.
 func (c *comparison) checkStoredTables() {
@@ -25,6 +25,7 @@ func (c *comparison) checkStoredTables() {
 			continue
 		}
 		t := storedTable{comparison: c, was: was, is: is, mode: configOf(is).OnSchemaChange}
+		t.saved = c.after.savedColumns(is.ID)
 		if t.check(); t.isStale || t.isAffected() {
 			c.FullRefresh = append(c.FullRefresh, is.ID)
 		}
@@ -37,6 +38,8 @@ type storedTable struct {
 	*comparison
 	was, is *lineage.Action
 	mode    dataform.SchemaChangeMode
+	// saved is the columns of its saved schema, or nil.
+	saved []string
 	// isStale says that no incremental run gives it the columns or the partitions that it is meant to have.
 	isStale bool
 }
@@ -65,10 +68,11 @@ func (t *storedTable) check() {
 			case isNested:
 				t.reshapedRecord(column)
 			case column.Change == Removed:
-				t.isStale = t.isStale || t.mode != dataform.SynchronizeSchema
+				t.isStale = t.isStale || t.mode != dataform.SynchronizeSchema && !t.isSavedWithout(column.Name)
 				if !t.LogicCompared {
 					lost = append(lost, column.Name)
 				}
+			case t.isSavedWith(column.Name):
 			default:
 				t.isStale = t.isStale || t.mode != dataform.SynchronizeSchema && t.mode != dataform.ExtendSchema
 				if !t.LogicCompared {
@@ -77,13 +81,18 @@ func (t *storedTable) check() {
 			}
 		}
 	}
+	for _, name := range t.newlyExcluded() {
+		lost, t.isStale = append(lost, name), t.isStale || t.mode != dataform.SynchronizeSchema
+	}
+	t.checkStricterMode()
 	for _, name := range lost {
 		t.failsUnless(t.mode == dataform.SynchronizeSchema, name, Removed,
 			"the stored table has the column %s, and the incremental query no longer gives it")
 	}
 	for _, name := range gained {
-		if t.mode == dataform.FailOnSchemaChange || t.mode == "" {
-			t.failsUnless(false, name, Added, "the stored table has no column %s, and onSchemaChange FAIL refuses a new one")
+		if (t.mode == dataform.FailOnSchemaChange || t.mode == "") && !t.isSavedWith(name) {
+			t.failsUnless(false, name, Added,
+				"the stored table has no column %s, and onSchemaChange FAIL refuses a new one")
 		}
 	}
 }
@@ -107,6 +116,21 @@ func (t *storedTable) laterColumns() (lost, gained []string) {
 		}
 	}
 	return lost, gained
+}
+
+// newlyExcluded returns the columns of a table with no schema that the query's star took, and now leaves out.
+func (t *storedTable) newlyExcluded() (names []string) {
+	was, is := writerNamed(t.before.writers[t.is.ID], t.is.ID), writerNamed(t.after.writers[t.is.ID], t.is.ID)
+	if !t.LogicCompared || was == nil || is == nil || is.later.value(digest.Unlisted) == nil {
+		return nil
+	}
+	for _, name := range is.later.value(digest.Unlisted).Except {
+		_, wasTaken := was.later.implied(name)
+		if wasTaken && was.later.value(name) == nil && t.lacks(is.later, name, Removed) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // lacks reports whether a run certainly does not give a column.
@@ -168,7 +192,8 @@ func (t *storedTable) reshapedRecord(column Column) {
 	// Records match by position, so one with a renamed field is still taken.
 	if (len(was.Fields) != len(is.Fields) || t.isInArray(column.Name)) && !slices.ContainsFunc(t.Breaking, isReported) {
 		cause := t.cause(changedColumn{lineage.Column{Table: t.is.ID, Column: column.Name}, column.Change})
-		t.fails(true, is.path, cause, fmt.Sprintf("the stored record %s has other fields than the query now gives", is.path))
+		t.fails(true, is.path, cause,
+			fmt.Sprintf("the stored record %s has other fields than the query now gives", is.path))
 	}
 }
 
@@ -183,7 +208,8 @@ func (t *storedTable) failsUnless(isAllowed bool, name string, change Change, fo
 			cause = nil // it is this very table
 		}
 	}
-	t.fails(t.mode != "", name, cause, fmt.Sprintf(format, name))
+	// A saved schema may be older than the column, so it leaves a doubt.
+	t.fails(t.mode != "" && (change == Added || !t.isSavedWithout(name)), name, cause, fmt.Sprintf(format, name))
 }
 
 func (t *storedTable) fails(isCertain bool, column string, cause *Cause, detail string) {
@@ -192,6 +218,7 @@ func (t *storedTable) fails(isCertain bool, column string, cause *Cause, detail 
 		list = &t.Breaking
 	}
 	*list = append(*list, Break{
-		Reason: IncrementalRunFails, Action: t.is.ID, Position: inFile(t.is), Subject: column, Detail: detail, Cause: cause,
+		Reason: IncrementalRunFails, Action: t.is.ID, Position: inFile(t.is),
+		Subject: column, Detail: detail, Cause: cause,
 	})
 }

@@ -128,7 +128,8 @@ func wordings(hunks []*hunk) []wording {
 
 func (p *scriptPair) hunks() (hunks []*hunk) {
 	for _, d := range lcs.DiffLines(p.was.words, p.is.words) {
-		if last := len(hunks) - 1; last >= 0 && d.Start-hunks[last].End < nearTokens && p.is.isOneLine(hunks[last].ReplEnd, d.ReplStart) {
+		if last := len(hunks) - 1; last >= 0 && d.Start-hunks[last].End < nearTokens &&
+			p.is.isOneLine(hunks[last].ReplEnd, d.ReplStart) {
 			hunks[last].End, hunks[last].ReplEnd = d.End, d.ReplEnd
 		} else {
 			hunks = append(hunks, &hunk{p, d})
@@ -175,7 +176,9 @@ func newMeanings(own, other []resolve.Fragment) (spans []googlesql.Span) {
 
 func overlaps(span googlesql.Span, others []googlesql.Span) bool {
 	return span.Start < span.End &&
-		slices.ContainsFunc(others, func(other googlesql.Span) bool { return other.Start < span.End && span.Start < other.End })
+		slices.ContainsFunc(others, func(other googlesql.Span) bool {
+			return other.Start < span.End && span.Start < other.End
+		})
 }
 
 // span returns the text of some tokens.
@@ -219,7 +222,8 @@ func (s *script) around(start, end int) (before, after int) {
 	for _, list := range s.fragments {
 		for _, f := range list {
 			holds := f.Start <= inner.Start && inner.End <= f.End
-			if holds && (best.End == 0 || cmp.Or(cmp.Compare(f.End-f.Start, best.End-best.Start), cmp.Compare(f.Start, best.Start)) < 0) {
+			if holds && (best.End == 0 ||
+				cmp.Or(cmp.Compare(f.End-f.Start, best.End-best.Start), cmp.Compare(f.Start, best.Start)) < 0) {
 				best = f.Span
 			}
 		}

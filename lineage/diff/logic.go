@@ -209,7 +209,8 @@ func (c *comparison) compareRun(table string, was, is *logic, note func(key stri
 	}
 }
 
-// compareOneSided looks at a column that only one side lists. That side gained or lost it, or the other has it unlisted.
+// compareOneSided looks at a column that only one side lists.
+// That side gained or lost it, or the other has it unlisted.
 func (c *comparison) compareOneSided(table, key string, has, other *logic, change Change, note func(string, bool)) {
 	parent, name := split(key)
 	implied, isImplied := other.implied(key)

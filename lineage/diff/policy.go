@@ -91,7 +91,8 @@ func (c *comparison) hasOutsideReaders(table string) bool {
 		return false
 	}
 	is := cmp.Or(c.after.maker(table), was)
-	return slices.Contains(configOf(was).Tags, OutsideReadersTag) || slices.Contains(configOf(is).Tags, OutsideReadersTag) ||
+	return slices.Contains(configOf(was).Tags, OutsideReadersTag) ||
+		slices.Contains(configOf(is).Tags, OutsideReadersTag) ||
 		slices.ContainsFunc(c.Policy.OutsideReaders, func(pattern string) bool {
 			return lint.MatchTable(pattern, table) || was.ID == table && lint.MatchTable(pattern, was.CanonicalID)
 		})
@@ -101,7 +102,8 @@ func (c *comparison) protect(t *Table) {
 	maker := cmp.Or(c.after.maker(t.Name), c.before.maker(t.Name))
 	add := func(subject, what string, cause *Cause) {
 		c.Breaking = append(c.Breaking, Break{
-			Reason: OutsideReaders, Action: maker.ID, Position: inFile(maker), Table: t.Name, Subject: subject, Cause: cause,
+			Reason: OutsideReaders, Action: maker.ID, Position: inFile(maker),
+			Table: t.Name, Subject: subject, Cause: cause,
 			Detail: fmt.Sprintf("%s is read outside the project, and %s", t.Name, what),
 		})
 	}

@@ -106,13 +106,15 @@ func spliced(before, after *lineage.Result, broken map[string]bool) *lineage.Res
 	}
 	result := *after
 	result.Actions = splice(before.Actions, after.Actions, broken, func(a lineage.Action) string { return a.ID })
-	result.Routines = splice(before.Routines, after.Routines, broken, func(r lineage.Routine) string { return r.Action })
+	result.Routines = splice(before.Routines, after.Routines, broken,
+		func(r lineage.Routine) string { return r.Action })
 	result.Gaps = splice(before.Gaps, after.Gaps, broken, func(g lineage.Gap) string { return g.Action })
 	result.TableFlows = splice(before.TableFlows, after.TableFlows, broken,
 		func(f lineage.TableFlow) string { return f.Action })
 	result.ColumnFlows = splice(before.ColumnFlows, after.ColumnFlows, broken,
 		func(f lineage.ColumnFlow) string { return f.Action })
-	result.RowFlows = splice(before.RowFlows, after.RowFlows, broken, func(f lineage.RowFlow) string { return f.Action })
+	result.RowFlows = splice(before.RowFlows, after.RowFlows, broken,
+		func(f lineage.RowFlow) string { return f.Action })
 
 	touched := map[string]bool{}
 	for id, isBroken := range broken {

@@ -86,7 +86,8 @@ func (s *side) addWriters(action *lineage.Action) {
 
 // knows reports whether a table, routine or assertion is part of this side, or the action of some statements is.
 func (s *side) knows(name string) bool {
-	return s.tables[name] != nil || s.routines[name] != nil || s.actions[strings.TrimSuffix(name, statementsSuffix)] != nil
+	return s.tables[name] != nil || s.routines[name] != nil ||
+		s.actions[strings.TrimSuffix(name, statementsSuffix)] != nil
 }
 
 // isOwn reports whether a name is something that the project makes, rather than a table that it only changes.

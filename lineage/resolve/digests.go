@@ -22,10 +22,24 @@ type digester struct {
 	hashed, depth int
 	wholeText     digest.Sum
 
+	// draws has each random call that the table's values have used so far.
+	draws map[*operation]draw
+	// matched marks the right side of the outer join whose condition is being hashed.
+	matched *operation
+
+	// column is the path of the current value, and drawn counts the random calls that it is the first to use.
+	column string
+	drawn  int
 	// firstInput is where the inputs of the current value start.
 	firstInput int
 	cycles     int32
 	fragments  []Fragment
+}
+
+// draw is where a random call is first used.
+type draw struct {
+	column string
+	turn   int
 }
 
 // hashing is the lists that a digester needs for one table.
@@ -134,6 +148,7 @@ func (r *resolver) digester() *digester {
 
 func (d *digester) table(name string, effects []effect) digest.Table {
 	d.hashing.reset()
+	clear(d.draws)
 	var changes []*value
 	for i := range effects {
 		e := &effects[i]
@@ -147,9 +162,9 @@ func (d *digester) table(name string, effects []effect) digest.Table {
 	}
 	t := digest.Table{Name: name, Values: make([]digest.Value, 0, len(d.leaves)+1)}
 	if changes != nil {
-		d.start()
+		d.start(digest.Rows)
 		rows := d.term(d.sequence(changes...))
-		rows.shape, rows.place = rows.shape.And(digest.Sum(rows.place)), 0
+		rows = term{shape: rows.shape.And(rows.position())}
 		t.Values = append(t.Values, d.finish(name, digest.Rows, rows))
 	}
 	for list := range byPath(d.leaves) {
@@ -176,7 +191,8 @@ func (d *digester) addLeaves(prefix string, w written) {
 			continue
 		case c.value.record != nil:
 			presence, inner := w, w
-			presence.value, presence.path, inner.beside = d.presence(c.value), w.path+"."+digest.Presence, c.value.record
+			presence.value, presence.path = d.presence(c.value), w.path+"."+digest.Presence
+			inner.beside = c.value.record
 			d.leaves = append(d.leaves, presence)
 			d.addLeaves(w.path+".", inner)
 			continue
@@ -208,8 +224,8 @@ func byPath(leaves []written) iter.Seq[[]written] {
 }
 
 func (d *digester) leaf(table string, list []written) digest.Value {
-	d.start()
 	first := &list[0]
+	d.start(first.path)
 	if len(list) == 1 && !first.onlyUpdates && first.after == 1 {
 		return d.finish(table, first.path, d.term(first.value))
 	}
@@ -223,8 +239,9 @@ func (d *digester) leaf(table string, list []written) digest.Value {
 	return d.finish(table, first.path, t)
 }
 
-func (d *digester) start() {
+func (d *digester) start(column string) {
 	d.walks++
+	d.column, d.drawn = column, 0
 	d.terms, d.firstInput, d.cycles, d.fragments = d.terms[:0], len(d.usedInputs), 0, nil
 }
 
@@ -233,8 +250,8 @@ func (d *digester) finish(table, path string, t term) digest.Value {
 	if t.shape != copyShape {
 		v.Digest = t.shape.Short()
 	}
-	if t.place != 0 {
-		v.Place = uint32(otherLabel.And(digest.Sum(t.place))) | 1
+	if position := t.position(); position != 0 {
+		v.Place = uint32(position) | 1
 	}
 	if len(d.usedInputs) > d.firstInput {
 		v.Inputs = slices.Clip(d.usedInputs[d.firstInput:])
@@ -260,7 +277,8 @@ func (d *digester) input(source digest.Source) term {
 	}
 	t := term{shape: fieldLabel.Int(int(used.slot)), weight: 1, strict: source.Column != digest.Rows}
 	if d.script.Fragments { // a fragment is compared on its own, with no list of inputs
-		t.shape = digest.Of(source.Table[strings.LastIndexByte(source.Table, '.')+1:]).Text(strings.ToLower(source.Column))
+		table := source.Table[strings.LastIndexByte(source.Table, '.')+1:]
+		t.shape = digest.Of(table).Text(strings.ToLower(source.Column))
 	}
 	return t
 }
@@ -271,7 +289,9 @@ func (d *digester) groupInputs(t *digest.Table) {
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortStableFunc(order, func(a, b int32) int { return strings.Compare(d.usedSources[a].Table, d.usedSources[b].Table) })
+	slices.SortStableFunc(order, func(a, b int32) int {
+		return strings.Compare(d.usedSources[a].Table, d.usedSources[b].Table)
+	})
 	columns, first := make([]string, len(order)), 0
 	for i, at := range order {
 		source := &d.usedSources[at]

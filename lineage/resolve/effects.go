@@ -86,7 +86,9 @@ func (r *resolver) firstWord(node googlesql.Node) googlesql.Span {
 }
 
 // mergeClause returns the step of the last of some clauses, each of which has a condition or nil.
-func (r *resolver) mergeClause(t target, joined *value, clauses []googlesql.MergeClause, conditions []*value, set []column) *value {
+func (r *resolver) mergeClause(
+	t target, joined *value, clauses []googlesql.MergeClause, conditions []*value, set []column,
+) *value {
 	clause := clauses[len(clauses)-1]
 	tried := []*value{joined}
 	for i := range clauses {
@@ -222,7 +224,8 @@ func (r *resolver) describeCreate(stmt *googlesql.CreateTable, steps *value) *va
 func hasDataOptions(text string) bool {
 	text = strings.ToUpper(text)
 	return slices.ContainsFunc([]string{
-		"DEFAULT", "NOT NULL", "SET DATA TYPE", "ROW ACCESS POLIC", "PARTITION_EXPIRATION_DAYS", "ROUNDING_MODE", "URIS",
+		"DEFAULT", "NOT NULL", "SET DATA TYPE", "ROW ACCESS POLIC",
+		"PARTITION_EXPIRATION_DAYS", "ROUNDING_MODE", "URIS",
 	}, func(word string) bool { return strings.Contains(text, word) })
 }
 

@@ -33,7 +33,11 @@ func (r *resolver) evaluate(e googlesql.Expr, s *scope) *value {
 	case *googlesql.Call:
 		return r.call(e, s)
 	case *googlesql.Unary:
-		return r.operate(e.Op, r.expr(e.X, s))
+		x := r.expr(e.X, s)
+		if e.Op == googlesql.OpIsNull || e.Op == googlesql.OpIsNotNull {
+			r.describePresence(x)
+		}
+		return r.operate(e.Op, x)
 	case *googlesql.Operation:
 		operands := r.exprs(e.Operands, s)
 		if slices.Contains(e.Ops, googlesql.OpConcat) {
@@ -240,7 +244,7 @@ func (r *resolver) lambda(e *googlesql.Lambda, array *value, s *scope) *value {
 	outer := r.op
 	for i, param := range e.Params {
 		r.op = r.operation(lambdaLabel.Int(i), perRow)
-		if r.op.stage = r.stage(nil, 0); i == 0 {
+		if i == 0 {
 			s = s.bind(param.Name, r.element(array, nil))
 		} else {
 			s = s.bind(param.Name, r.scalar(types.Int64, array))

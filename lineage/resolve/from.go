@@ -14,7 +14,6 @@ func (r *resolver) from(f *googlesql.From, left, outer *scope) *scope {
 	r.checkTables(f)
 	s := r.source(f.First, left, outer)
 	s.outer = left
-	r.markInner(s, f.First)
 	for i := range f.Joins {
 		r.join(s, &f.Joins[i], outer)
 	}
@@ -41,9 +40,15 @@ func (r *resolver) source(source googlesql.Source, left, outer *scope) *scope {
 		}
 		rel := r.query(source.Query, outer)
 		settle(rel.row)
-		return r.open(rel, source.Alias, outer)
+		s := r.open(rel, source.Alias, outer)
+		if source.Lateral {
+			r.markSide(s, 0, false) // or a later subquery's table would look the same
+		}
+		return s
 	case *googlesql.TableCall:
-		return r.open(r.tableSource(source, nil, left), source.Alias, outer)
+		s := r.open(r.tableSource(source, nil, left), source.Alias, outer)
+		r.markNested(s, 0)
+		return s
 	case *googlesql.Sampled:
 		s := r.source(source.Input, left, outer)
 		s.steer(r.sample(source.Sample))
@@ -78,8 +83,9 @@ func (r *resolver) tableName(t *googlesql.TableName, left *scope) *scope {
 	}
 	rel, table := r.table(name)
 	s := r.open(rel, alias, left)
-	s.steer(r.steering(filters, left, t.AsOf))
 	s.nameTable(t, table)
+	r.markNested(s, r.nestingOf(name))
+	s.steer(r.steering(filters, left, t.AsOf))
 	return s
 }
 
@@ -140,13 +146,13 @@ func (r *resolver) unnest(array *value, alias, offset googlesql.Ident, outer *sc
 // join adds the right side of a join to s.
 func (r *resolver) join(s *scope, j *googlesql.Join, outer *scope) {
 	right := r.source(j.Right, s, outer)
-	r.pair(s, right, j.Kind, googlesql.Span{Start: j.Start, End: j.Right.Extent().Start})
+	side := r.pair(s, right, j.Kind, googlesql.Span{Start: j.Start, End: j.Right.Extent().Start})
 	if len(j.Using) > 0 {
-		r.using(s, right, j)
+		s.steer(r.joinCondition(j.Kind, side, r.using(s, right, j)))
 		return
 	}
 	r.absorb(s, right)
-	s.steer(r.joinCondition(j.Kind, r.steering(joins, s, j.On)))
+	s.steer(r.joinCondition(j.Kind, side, r.steering(joins, s, j.On)))
 	r.checkJoin(j)
 }
 
@@ -162,8 +168,8 @@ func (s *scope) adopt(right *scope) {
 	s.rows = append(s.rows, right.rows...)
 }
 
-// using joins on columns of the same name, which then appear once, and first.
-func (r *resolver) using(s, right *scope, j *googlesql.Join) {
+// using joins on columns of the same name, which then appear once, and first. It returns the condition.
+func (r *resolver) using(s, right *scope, j *googlesql.Join) *value {
 	columns := r.newRecord(len(s.columns.columns) + len(right.columns.columns))
 	var conditions []*value
 	for _, name := range j.Using {
@@ -188,8 +194,9 @@ func (r *resolver) using(s, right *scope, j *googlesql.Join) {
 	columns.addExcept(s.columns, isKey)
 	columns.addExcept(right.columns, isKey)
 	s.adopt(right)
-	s.steer(r.joinCondition(j.Kind, r.noteUsing(j, r.node(joins, conditions...))))
+	condition := r.noteUsing(j, r.node(joins, conditions...))
 	s.replaceColumns(columns, isKey)
+	return condition
 }
 
 func (r *resolver) joinKey(s *scope, name googlesql.Ident) *value {

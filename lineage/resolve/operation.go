@@ -18,11 +18,13 @@ type operation struct {
 	// span is the text that a reader would call this operation. Only [Script.Fragments] needs it.
 	span googlesql.Span
 	// stage tells apart the rows that it is evaluated over: see [resolver.stage].
-	stage  int32
-	traits trait
+	stage int32
+	// nesting counts the subqueries around it, or with the trait nested those that it moves its input into.
+	nesting int32
+	traits  trait
 }
 
-type trait uint16
+type trait uint32
 
 const (
 	// strict marks an operation that gives NULL if an operand is NULL.
@@ -31,6 +33,8 @@ const (
 	perRow
 	// onlyHidden marks one whose inputs are there for flows alone.
 	onlyHidden
+	// ignoresFirst marks one whose first input is.
+	ignoresFirst
 	// unordered marks a list whose order and repeats mean nothing.
 	unordered
 	// conjunctive marks a step whose conditions may be split at AND.
@@ -50,13 +54,21 @@ const (
 	declared
 	// anyTable marks a name that one of several tables has.
 	anyTable
+	// nested marks the columns and rows of a table as read inside a subquery.
+	nested
+	// random marks a call that gives another result each time that it is written.
+	random
+	// pairwise marks an operation on several operands that is the same as on the first two, then the third, and so on.
+	pairwise
+	// neverNull marks a literal other than NULL.
+	neverNull
 )
 
 func (op *operation) is(traits trait) bool { return op != nil && op.traits&traits != 0 }
 
 func (r *resolver) operation(label digest.Sum, traits trait) *operation {
 	op := r.operations.Zero()
-	op.label, op.traits = label, traits
+	op.label, op.traits, op.nesting = label, traits, int32(r.nesting)
 	return op
 }
 
@@ -110,7 +122,11 @@ func (r *resolver) operationOf(e googlesql.Expr) *operation {
 	case *googlesql.Ident, *googlesql.Dot, *googlesql.Struct, *googlesql.Let:
 		return nil
 	case *googlesql.Literal:
-		return r.operation(literalLabel.Int(int(e.Kind)).Text(e.Canonical()), 0)
+		op := r.operation(literalLabel.Int(int(e.Kind)).Text(e.Canonical()), 0)
+		if e.Kind == googlesql.IntLiteral || e.Kind == googlesql.StringLiteral {
+			op.traits = neverNull
+		}
+		return op
 	case *googlesql.Unary:
 		return r.operation(operatorLabel.Int(int(e.Op)), strictness(e.Op))
 	case *googlesql.Operation:
@@ -223,6 +239,13 @@ func (r *resolver) presence(v *value) *value {
 		return r.alwaysPresent
 	}
 	return v
+}
+
+// describePresence says that the current operation looks only at the presence of its operand, not at its fields.
+func (r *resolver) describePresence(operand *value) {
+	if operand != nil && operand.record != nil {
+		r.op.hidden, r.op.traits = r.presence(operand), r.op.traits|onlyHidden
+	}
 }
 
 // blendPresence is [resolver.blend] for the presence of records.

@@ -15,19 +15,30 @@ var synonyms = map[string]string{
 	"regexp_substr": "regexp_extract", "stddev": "stddev_samp", "substring": "substr", "variance": "var_samp",
 }
 
-// callTraits has the functions that are more than a pure function of their arguments, and the common
-// strict ones. A strict function that is left out only costs a needless difference across an outer join.
-var callTraits = map[string]trait{
-	"generate_uuid": perRow, "rand": perRow,
+// callTraits has what digests must know of built-in functions, beside their names.
+var callTraits = withStrictFunctions(map[string]trait{
+	"generate_uuid": perRow | random, "rand": perRow | random,
 
 	"any_value": ordersOnly, "array_agg": ordersOnly, "array_concat_agg": ordersOnly,
 	"row_number": ordersOnly, "string_agg": ordersOnly,
+})
 
-	"abs": strict, "ceil": strict, "concat": strict, "date": strict, "date_add": strict, "date_diff": strict,
-	"date_sub": strict, "date_trunc": strict, "datetime": strict, "div": strict, "floor": strict, "length": strict,
-	"lower": strict, "mod": strict, "regexp_extract": strict, "regexp_replace": strict, "replace": strict,
-	"round": strict, "safe_divide": strict, "substr": strict, "timestamp": strict, "timestamp_diff": strict,
-	"timestamp_micros": strict, "timestamp_trunc": strict, "trim": strict, "upper": strict,
+// strictFunctions are common functions that give NULL if any argument is NULL.
+// One that is left out only costs a needless difference across an outer join.
+const strictFunctions = `abs array_length byte_length ceil char_length concat date date_add date_diff date_sub
+	date_trunc datetime datetime_add datetime_diff datetime_sub datetime_trunc div ends_with exp farm_fingerprint floor
+	format_date format_datetime format_timestamp greatest ieee_divide json_extract_scalar json_value last_day least
+	left length ln log log10 lower lpad ltrim md5 mod parse_date parse_datetime parse_timestamp pow regexp_contains
+	regexp_extract regexp_replace replace reverse right round rpad rtrim safe_add safe_divide safe_multiply
+	safe_subtract sha1 sha256 sha512 sign split sqrt starts_with strpos substr timestamp timestamp_add timestamp_diff
+	timestamp_micros timestamp_millis timestamp_seconds timestamp_sub timestamp_trunc to_base64 to_hex trim trunc
+	unix_date unix_micros unix_millis unix_seconds upper`
+
+func withStrictFunctions(traits map[string]trait) map[string]trait {
+	for name := range strings.FieldsSeq(strictFunctions) {
+		traits[name] = strict
+	}
+	return traits
 }
 
 // describeCall completes the operation of a call, whose arguments have the given values.
@@ -44,7 +55,14 @@ func (r *resolver) describeCall(e *googlesql.Call, name string, routine *Routine
 	default:
 		op.label = op.label.Text(name)
 	}
-	op.label = op.label.Flag(len(withoutSafe(e.Name)) < len(e.Name)).Flag(e.Distinct).Flag(e.Star)
+	isBuiltIn, countsRows := routine == nil && len(args) == 1, e.Star
+	switch {
+	case isBuiltIn && name == "array_length":
+		r.describePresence(args[0])
+	case isBuiltIn && name == "count" && args[0] != nil && args[0].op.is(neverNull) && !e.Distinct:
+		countsRows, op.traits = true, op.traits|ignoresFirst // COUNT(1) is COUNT(*)
+	}
+	op.label = op.label.Flag(len(withoutSafe(e.Name)) < len(e.Name)).Flag(e.Distinct).Flag(countsRows)
 	for i, arg := range e.Args {
 		if arg.Name.Name != "" {
 			op.label = op.label.Int(i).Text(strings.ToLower(arg.Name.Name))
@@ -67,7 +85,7 @@ func (r *resolver) describeCall(e *googlesql.Call, name string, routine *Routine
 			hidden = append(hidden, order)
 		}
 	}
-	op.traits |= traits & (strict | perRow)
+	op.traits |= traits & (strict | perRow | random)
 	switch {
 	case e.Over != nil:
 		op.label, op.traits = op.label.Text("over"), op.traits|perRow
@@ -115,7 +133,8 @@ func mergedWindow(w googlesql.Window, named []googlesql.NamedWindow) *googlesql.
 		// A window builds only on earlier ones, which also rules out a cycle.
 		base := named[i].Window
 		w.Base, w.Frame, named = base.Base, cmp.Or(w.Frame, base.Frame), named[:i]
-		w.PartitionBy, w.OrderBy = slices.Concat(base.PartitionBy, w.PartitionBy), slices.Concat(base.OrderBy, w.OrderBy)
+		w.PartitionBy = slices.Concat(base.PartitionBy, w.PartitionBy)
+		w.OrderBy = slices.Concat(base.OrderBy, w.OrderBy)
 	}
 }
 
@@ -168,7 +187,7 @@ func (r *resolver) labelOfRoutine(routine *Routine) digest.Sum {
 // describeTableCall returns the operation of a table function whose body is not known.
 func (r *resolver) describeTableCall(call *googlesql.Call, name string) *operation {
 	op := r.operation(callLabel.Text(name), perRow)
-	if op.stage = r.stage(nil, 0); name == "" {
+	if name == "" {
 		op.hidden = r.object(r.qualify(call.Name))
 	}
 	for _, arg := range call.Args {

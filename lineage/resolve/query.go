@@ -23,6 +23,8 @@ type cte struct {
 	// sees and outer are the CTEs and the columns that its own query can name.
 	sees  visibleCTEs
 	outer *scope
+	// nesting counts the subqueries around its definition.
+	nesting int
 
 	stage  cteStage
 	result relation
@@ -102,7 +104,7 @@ func (r *resolver) with(w *googlesql.With, outer *scope) {
 	r.ctes = visibleCTEs{clause, len(w.Tables)}
 	for i, t := range w.Tables {
 		clause.names.columns[i].name = t.Name.Name
-		clause.list[i] = cte{query: t.Query, sees: visibleCTEs{clause, i}, outer: outer}
+		clause.list[i] = cte{query: t.Query, sees: visibleCTEs{clause, i}, outer: outer, nesting: r.nesting}
 		if w.Recursive {
 			clause.list[i].sees = r.ctes
 		}

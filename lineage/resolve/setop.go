@@ -51,8 +51,7 @@ func (r *resolver) compared(step googlesql.SetStep, arms []*value, left, right r
 // blendArms returns the value that each row takes from the arm that it came from.
 func (r *resolver) blendArms(arms ...*value) *value {
 	if len(arms) > 1 {
-		defer r.during(r.during(r.operation(setLabel, perRow)))
-		r.op.stage = r.stage(nil, 0)
+		defer r.during(r.during(r.operation(setLabel, perRow|pairwise)))
 	}
 	return r.blend(copied, nil, arms...)
 }

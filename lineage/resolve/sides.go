@@ -7,22 +7,26 @@ import (
 )
 
 // A column is one node however often its table is named, but in a table joined to itself, a.x is not b.x.
-// So the columns of a join's right side, and of a subquery that may be correlated, are copies that say so.
+// So the columns of a join's right side, and of a table in a subquery, are copies that say so.
 
 // pair makes right the right side of a join to left. The words that join them are at span.
-func (r *resolver) pair(left, right *scope, kind googlesql.JoinKind, span googlesql.Span) {
+// It returns the operation that marks the right side's columns.
+func (r *resolver) pair(left, right *scope, kind googlesql.JoinKind, span googlesql.Span) *operation {
 	stage := r.stage(r.stepsOf(left), 1)
 	if kind == googlesql.RightJoin || kind == googlesql.FullJoin {
 		r.markSide(left, -stage, true)
 	}
-	r.markSide(right, stage, kind == googlesql.LeftJoin || kind == googlesql.FullJoin)
+	side := r.markSide(right, stage, kind == googlesql.LeftJoin || kind == googlesql.FullJoin)
 	right.rows = []*value{r.step(joinLabel.Int(int(kind)), span, nil, right.rows...)}
+	return side
 }
 
 // joinCondition labels the condition of an outer join. That of an inner join is a filter like any other.
-func (r *resolver) joinCondition(kind googlesql.JoinKind, condition *value) *value {
+func (r *resolver) joinCondition(kind googlesql.JoinKind, right *operation, condition *value) *value {
 	if condition != nil && kind != googlesql.InnerJoin {
 		condition.op = r.operation(onLabel, conjunctive)
+		condition.op.hidden = r.node(copied)
+		condition.op.hidden.op = right // in the condition, that side is never missing
 	}
 	return condition
 }
@@ -34,22 +38,39 @@ func (r *resolver) equality(name googlesql.Ident, left, right *value) *value {
 	return r.quote(v, name.Extent())
 }
 
-// markInner tells the first source of a FROM clause from the same table in the queries around it.
-func (r *resolver) markInner(s *scope, source googlesql.Source) {
-	switch source.(type) {
-	case *googlesql.Derived, *googlesql.From: // their own first source has been marked
-	default:
-		if r.nesting > 0 {
-			r.markSide(s, r.stage(nil, 0), false)
-		}
+// markNested tells the columns and rows of a table from those of the same table in the queries around it. They were
+// resolved inside some subqueries already, and are moved into the rest, so a CTE reads as if it were written here.
+func (r *resolver) markNested(s *scope, resolvedIn int) {
+	if r.nesting <= resolvedIn {
+		return
 	}
+	op := r.operation(0, onSide|nested)
+	op.nesting -= int32(resolvedIn)
+	r.markColumns(s, op)
+	steps := r.sequence(s.rows...)
+	steps.op, s.rows = op, []*value{steps}
 }
 
-func (r *resolver) markSide(s *scope, stage int32, mayBeMissing bool) {
+// nestingOf returns how many subqueries were around a table when it was resolved, which for a stored one is none.
+func (r *resolver) nestingOf(name googlesql.Path) int {
+	if len(name) == 1 {
+		if c := r.findCTE(name[0].Name); c != nil {
+			return c.nesting
+		}
+	}
+	return 0
+}
+
+func (r *resolver) markSide(s *scope, stage int32, mayBeMissing bool) *operation {
 	op := r.operation(joinLabel, onSide)
 	if op.stage = stage; mayBeMissing {
 		op.traits |= nullable
 	}
+	r.markColumns(s, op)
+	return op
+}
+
+func (r *resolver) markColumns(s *scope, op *operation) {
 	m := r.marker(op)
 	s.ranges, s.valueTables = slices.Clone(s.ranges), slices.Clone(s.valueTables)
 	for _, list := range [][]rangeVariable{s.ranges, s.valueTables} {

@@ -22,6 +22,7 @@ const (
 	offsetLabel
 	groupLabel
 	groupingSetLabel
+	inferredKeysLabel
 	sortLabel
 	limitLabel
 	setLabel
@@ -51,7 +52,7 @@ func (r *resolver) step(label digest.Sum, span googlesql.Span, hidden *value, in
 // sequence returns the steps as one node.
 func (r *resolver) sequence(steps ...*value) *value { return r.node(rows, steps...) }
 
-func isSequence(v *value) bool { return v.role == rows && v.op == nil }
+func isSequence(v *value) bool { return v.role == rows && (v.op == nil || v.op.is(nested)) }
 
 // isStep reports whether an item of a sequence can change which rows there are. Others are there for flows.
 func isStep(v *value) bool {
@@ -74,10 +75,10 @@ func conjuncts(list []*value, conditions ...*value) []*value {
 	return list
 }
 
-// stage identifies the rows that the steps lead to, and some more, among all that one value can be made from.
+// stage identifies the rows that the steps lead to, and some more, among those of one query.
 // A window over the rows before a filter is not the same window over the rows after it.
 func (r *resolver) stage(steps []*value, more int) int32 {
-	return int32(r.countSteps(steps)+more)*maxNesting + int32(r.nesting%maxNesting)
+	return int32(r.countSteps(steps) + more)
 }
 
 func (r *resolver) countSteps(steps []*value) (count int) {
@@ -109,7 +110,8 @@ func (r *resolver) stepsOf(s *scope) []*value {
 	return s.rows
 }
 
-// evaluateOver says that the expressions which follow are evaluated over a scope's rows, as those of q are if it is set.
+// evaluateOver says that the expressions which follow are evaluated over a scope's rows.
+// If they belong to a SELECT, that is q.
 func (r *resolver) evaluateOver(s *scope, q *googlesql.Select) {
 	r.evaluation = evaluation{over: r.stepsOf(s)}
 	if q != nil && q.GroupBy != nil {
@@ -173,7 +175,11 @@ func (r *resolver) groupBy(s *scope, clause *googlesql.GroupBy, keys []*value, o
 	case clause == nil:
 		s.steer(r.grouping(googlesql.Span{}, nil))
 	case clause.Groupings == nil:
-		s.steer(r.grouping(clause.Span, keys))
+		step := r.grouping(clause.Span, keys)
+		if clause.All && len(keys) > 0 {
+			step.op.hidden.op.label = inferredKeysLabel
+		}
+		s.steer(step)
 	default:
 		s.steer(r.step(labelOfGroupings(clause.Groupings), clause.Span, r.list(listLabel, keys...)))
 		// A key is NULL in the sets that lack it, and an equal expression that is no key is not.

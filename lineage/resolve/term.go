@@ -13,10 +13,11 @@ import (
 //
 // shape covers the operations and inputs. place covers which side of which join each input is read from. It is
 // linear in the places of the operands, so that f(x) computed on one side of a join has the place of f computed
-// after the join from that side's x. weight is the same sum with 1 for each input, and so is 0 for a constant.
+// after the join from that side's x. level does the same for how many subqueries are around each input. weight is
+// the same sum with 1 for each input, and so is 0 for a constant.
 type term struct {
-	shape         digest.Sum
-	weight, place uint64
+	shape                digest.Sum
+	weight, place, level uint64
 	// steps is the base of a sequence's hash to the power of its length, or 0 for a term that is no sequence.
 	steps uint64
 	// strict says that it is NULL where an outer join leaves its inputs out.
@@ -41,27 +42,41 @@ func (t *term) add(operand term) {
 	factor := uint64(t.shape) | 1
 	t.weight += factor * operand.weight
 	t.place += factor * operand.place
+	t.level += factor * operand.level
 	t.strict = t.strict || operand.strict
 }
 
-// varyByRow makes the term no constant, whatever its operands.
-func (t *term) varyByRow(stage int32) {
+// varyByRow makes the term no constant, whatever its operands. It varies over the rows of a stage of some query.
+func (t *term) varyByRow(stage, nesting int32) {
 	factor := uint64(t.shape) | 1
 	t.weight += factor
 	t.place += factor * uint64(stage)
+	t.level += factor * uint64(nesting)
+}
+
+// position is place and level as one hash, or zero if there is nothing to tell apart.
+func (t term) position() digest.Sum {
+	if t.place == 0 && t.level == 0 {
+		return 0
+	}
+	return otherLabel.And(digest.Sum(t.place)).And(digest.Sum(t.level))
 }
 
 // then appends a step, or a sequence of them, to a sequence.
 func (t *term) then(next term) {
 	steps := cmp.Or(next.steps, sequenceBase)
 	t.shape = t.shape*digest.Sum(steps) + next.shape
-	t.weight, t.place, t.steps = t.weight*steps+next.weight, t.place*steps+next.place, t.steps*steps
+	t.weight, t.place, t.level = t.weight*steps+next.weight, t.place*steps+next.place, t.level*steps+next.level
+	t.steps *= steps
 }
 
 func (t term) isEmpty() bool { return t.steps == 1 }
 
 // term hashes a node, once for each digest.
 func (d *digester) term(v *value) term {
+	if v.op != nil && v.op == d.matched && v.record == nil {
+		return d.sideTerm(v) // not kept, as it is another term outside the join's condition
+	}
 	if v.walk == d.walks {
 		known := &d.terms[v.slot]
 		if !known.unfinished {
@@ -113,11 +128,16 @@ func (d *digester) newTerm(v *value) term {
 	case op.run != nil && len(v.inputs) == len(op.run.Operands):
 		return d.runTerm(op.run.Ops, v.inputs)
 	case op.is(unordered):
-		return d.setTerm(v.inputs)
+		return d.setTerm(op.label, v.inputs)
+	case op.is(pairwise) && len(v.inputs) > 1:
+		return d.pairwiseTerm(op, v.inputs)
 	}
 	t := term{shape: op.label}
-	for _, in := range v.inputs {
-		if !op.is(onlyHidden) {
+	if op.is(random) {
+		t.shape = t.shape.And(d.draw(op))
+	}
+	for i, in := range v.inputs {
+		if !op.is(onlyHidden) && (i > 0 || !op.is(ignoresFirst)) {
 			t.add(d.term(in))
 		}
 	}
@@ -128,7 +148,7 @@ func (d *digester) newTerm(v *value) term {
 		t.add(hidden)
 	}
 	if op.is(perRow) {
-		t.varyByRow(op.stage)
+		t.varyByRow(op.stage, op.nesting)
 	}
 	return t
 }
@@ -160,7 +180,7 @@ func (d *digester) choiceTerm(v *value) term {
 		return last
 	}
 	if t.strict = false; count > 0 {
-		t.varyByRow(0)
+		t.varyByRow(0, 0)
 	}
 	return t
 }
@@ -177,6 +197,36 @@ func (d *digester) runTerm(ops []googlesql.Operator, operands []*value) term {
 	return t
 }
 
+func (d *digester) pairwiseTerm(op *operation, operands []*value) term {
+	t := d.term(operands[0])
+	for _, operand := range operands[1:] {
+		pair := term{shape: op.label}
+		pair.add(t)
+		pair.add(d.term(operand))
+		pair.varyByRow(op.stage, op.nesting)
+		t, t.strict = pair, false
+	}
+	return t
+}
+
+// draw identifies a call such as RAND(), so that two calls differ from one that is used twice.
+// It is known by the first column that uses it, if that is not the current one, and by its turn there.
+func (d *digester) draw(call *operation) digest.Sum {
+	first, known := d.draws[call]
+	if !known {
+		if d.draws == nil {
+			d.draws = map[*operation]draw{}
+		}
+		d.drawn++
+		first = draw{d.column, d.drawn}
+		d.draws[call] = first
+	}
+	if first.column == d.column {
+		return listLabel.Int(first.turn)
+	}
+	return digest.Of(strings.ToLower(first.column)).Int(first.turn)
+}
+
 func (d *digester) sequenceTerm(v *value) term {
 	t := term{steps: 1}
 	if isSequence(v) {
@@ -185,7 +235,14 @@ func (d *digester) sequenceTerm(v *value) term {
 				t.then(d.term(step))
 			}
 		}
+		if v.op.is(nested) {
+			t.level += t.weight * uint64(v.op.nesting)
+		}
 		return t
+	}
+	if v.op != nil && v.op.hidden != nil {
+		defer func(outer *operation) { d.matched = outer }(d.matched)
+		d.matched = v.op.hidden.op
 	}
 	for _, condition := range conjuncts(nil, v.inputs...) {
 		step := term{shape: filterLabel}
@@ -208,10 +265,14 @@ func (d *digester) sideTerm(v *value) term {
 	if v.op.is(quoted) {
 		return t
 	}
-	if v.op.is(nullable) && !t.strict {
+	if v.op.is(nested) {
+		t.level += t.weight * uint64(v.op.nesting)
+		return t
+	}
+	if v.op.is(nullable) && !t.strict && v.op != d.matched {
 		missing := term{shape: onLabel}
 		missing.add(t)
-		missing.varyByRow(0)
+		missing.varyByRow(0, v.op.nesting)
 		t, t.strict = missing, true
 	}
 	// Unlike a product, this gives another place if two joins are passed in the other order.
@@ -257,7 +318,7 @@ func (d *digester) exceptions(unknown *rest, beside []column) []string {
 }
 
 // setTerm hashes keys to group by. Constants and repeats among them make no more groups.
-func (d *digester) setTerm(keys []*value) term {
+func (d *digester) setTerm(label digest.Sum, keys []*value) term {
 	keys = slices.Clone(keys)
 	ranks := make(map[*value]digest.Sum, len(keys))
 	for _, key := range keys {
@@ -270,6 +331,9 @@ func (d *digester) setTerm(keys []*value) term {
 			t.add(operand)
 			last = operand
 		}
+	}
+	if t.weight == 0 {
+		t.shape = label // with only constants, GROUP BY ALL makes one group of no rows, and a list of keys makes none
 	}
 	t.strict = false
 	return t

@@ -391,3 +391,27 @@ SELECT hive, kilos * 2 AS kilos FROM p.d.hives
 SELECT hive kilos mass FROM p.d.base
 -- breaks north
 -- affects base:kilos, north:kilos, log:kilos
+
+-- case A reader no longer waits for an update
+-- table stock: sku STRING, units INT64
+-- operation reset
+UPDATE p.d.stock SET units = 0 WHERE units < 0
+-- model copy {"dependencyTargets": [{"database": "p", "schema": "d", "name": "reset"}]}
+SELECT sku, units FROM p.d.stock
+-- then
+-- model copy
+SELECT sku, units FROM p.d.stock
+-- affects copy:units
+
+-- case Two updates run in the other order
+-- table stock: sku STRING, units INT64
+-- operation add
+UPDATE p.d.stock SET units = units + 1 WHERE TRUE
+-- operation twice {"dependencyTargets": [{"database": "p", "schema": "d", "name": "add"}]}
+UPDATE p.d.stock SET units = units * 2 WHERE TRUE
+-- then
+-- operation add {"dependencyTargets": [{"database": "p", "schema": "d", "name": "twice"}]}
+UPDATE p.d.stock SET units = units + 1 WHERE TRUE
+-- operation twice
+UPDATE p.d.stock SET units = units * 2 WHERE TRUE
+-- affects stock:units
