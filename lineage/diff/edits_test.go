@@ -19,12 +19,13 @@ func describeEdits(report *diff.Report) (lines []string) {
 		if e.Was+e.Is != "" {
 			line += fmt.Sprintf(" %q to %q", e.Was, e.Is)
 		}
+		parts := []string{line}
 		for _, a := range report.Affected {
 			if a.Edit == i {
-				line += " > " + lineage.Column{Table: a.Table, Column: a.Column}.String()
+				parts = append(parts, lineage.Column{Table: a.Table, Column: a.Column}.String())
 			}
 		}
-		lines = append(lines, short(strings.ReplaceAll(line, " []", "")))
+		lines = append(lines, short(strings.ReplaceAll(strings.Join(parts, " > "), " []", "")))
 	}
 	return lines
 }

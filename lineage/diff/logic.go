@@ -16,13 +16,6 @@ type writer struct {
 	first, later *logic
 }
 
-func (w *writer) runs() []*logic {
-	if w.later == w.first {
-		return []*logic{w.first}
-	}
-	return []*logic{w.first, w.later}
-}
-
 // logic is the digests of one run, indexed on demand.
 type logic struct {
 	*digest.Table
@@ -232,7 +225,7 @@ func (c *comparison) compareOneSided(table, key string, has, other *logic, chang
 			before, after = after, before
 		}
 		if name == digest.Presence {
-			before.Value, after.Value = after.Value, after.Value
+			before.Value = after.Value // only the inputs can be compared
 		}
 		if !c.sameFormula(before, after) {
 			note(key, false)

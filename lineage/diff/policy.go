@@ -93,7 +93,7 @@ func (c *comparison) hasOutsideReaders(table string) bool {
 	is := cmp.Or(c.after.maker(table), was)
 	return slices.Contains(configOf(was).Tags, OutsideReadersTag) ||
 		slices.Contains(configOf(is).Tags, OutsideReadersTag) ||
-		slices.ContainsFunc(c.Policy.OutsideReaders, func(pattern string) bool {
+		slices.ContainsFunc(c.OutsideReaders, func(pattern string) bool {
 			return lint.MatchTable(pattern, table) || was.ID == table && lint.MatchTable(pattern, was.CanonicalID)
 		})
 }

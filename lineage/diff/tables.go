@@ -28,6 +28,9 @@ func (c *comparison) compareTable(name string) {
 			return Flow{From: lineage.Column{Table: f.From}, To: lineage.Column{Table: f.To}}
 		}),
 		compareFlows(c.before.rowFlows[name], c.after.rowFlows[name], func(f lineage.RowFlow) Flow {
+			if !c.before.Checked || !c.after.Checked {
+				f.To.Column = "" // an older snapshot does not say which column a row flow decides
+			}
 			return Flow{From: f.From, To: f.To, Kind: string(f.Kind)}
 		}))
 	t.Columns = c.compareColumns(&t)

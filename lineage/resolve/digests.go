@@ -53,7 +53,7 @@ type hashing struct {
 	usedInputs []int32
 }
 
-func (h *hashing) reset() {
+func (h *hashing) resetLists() {
 	const large = 1024 // clearing takes as long as the map has ever been large
 	if h.positions == nil || len(h.positions) > large {
 		h.positions = map[digest.Source]int32{}
@@ -147,7 +147,7 @@ func (r *resolver) digester() *digester {
 }
 
 func (d *digester) table(name string, effects []effect) digest.Table {
-	d.hashing.reset()
+	d.resetLists()
 	clear(d.draws)
 	var changes []*value
 	for i := range effects {

@@ -342,7 +342,7 @@ func (d *digester) setTerm(label digest.Sum, keys []*value) term {
 // rank puts equal keys in the same order however they were listed. Any order is correct, so a rough hash will do.
 func rank(v *value, depth int) digest.Sum {
 	const maxDepth, maxOperands = 4, 3
-	for hops := 0; hops < maxNesting; hops++ {
+	for range maxNesting {
 		if v = unmarked(v); v.op != nil || len(v.inputs) != 1 {
 			break
 		}

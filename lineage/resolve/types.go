@@ -100,7 +100,7 @@ func (r *resolver) shaped(t types.Type, operands ...*value) *value {
 
 // blank returns a value of a declared type that comes from nothing. ANY TYPE is open.
 func (r *resolver) blank(t *googlesql.Type) *value {
-	defer r.during(r.during(r.operation(labelOfType(t), declared)))
+	defer r.during(r.during(r.operation(labelOfType(t), declared|strict)))
 	switch {
 	case t == nil || t.Name == "":
 		return r.opaque()
