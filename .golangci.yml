@@ -26,6 +26,8 @@ linters:
       rules:
         lineage-imports-nothing-outer:
           files: ["**/lineage/**"]
+          list-mode: lax
+          allow: [github.com/dflineage/dflineage/internal/benchmark/synthetic] # its tests' projects
           deny:
             - { pkg: github.com/dflineage/dflineage/blindata }
             - { pkg: github.com/dflineage/dflineage/handlers }

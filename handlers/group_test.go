@@ -97,7 +97,8 @@ func TestABurstIsJoinedOnceWhateverIsDeliveredTwice(t *testing.T) {
 		f.equal("joins, graphs read, reports", []int{f.joins(), f.calls["Graph"], len(f.reports)}, []int{1, 0, 2})
 		f.equal("the star", f.joined("prod"), []string{"id", "name"})
 		f.equal("files", f.groupFiles(), []string{
-			"groups/prod/lineage.html", "groups/prod/lineage.json", "groups/prod/readers.json", "groups/prod/state.json",
+			"groups/prod/lineage.html", "groups/prod/lineage.json",
+			"groups/prod/readers.json", "groups/prod/state.json",
 		})
 
 		f.release(prod, "c2", f.graphs["c1"])
@@ -198,7 +199,8 @@ func TestAReportNamesReadersElsewhereThatLoseAColumn(t *testing.T) {
 			f.release(prod, "c3", views("SELECT id, 1 AS more FROM `"+users+"`"))
 			report := f.reconcile(handlers.Succeeded)
 			f.equal("readers", report.Diff.OtherRepositories, &handlers.LostReads{
-				Count: 1, First: []snapshot.LostRead{{Environment: marketing, Action: audience, Column: mart + ":name"}},
+				Count: 1,
+				First: []snapshot.LostRead{{Environment: marketing, Action: audience, Column: mart + ":name"}},
 			})
 			f.equal("attribute", report.Attributes()["otherRepositories"], "true")
 		})

@@ -63,7 +63,8 @@ func (j *job) position(pos googlesql.Pos) Position {
 	}
 
 	place, isVerbatim := j.placeInFile(i, int(offset))
-	position := Position{File: cmp.Or(j.action.Member.Path(place.Include), j.action.File), Line: place.Line, Column: place.Column}
+	file := cmp.Or(j.action.Member.Path(place.Include), j.action.File)
+	position := Position{File: file, Line: place.Line, Column: place.Column}
 	if !isVerbatim {
 		position.Compiled = &compiled
 	}

@@ -14,7 +14,9 @@ func TestAStreamReadsAsTheWholeTextDoes(t *testing.T) {
 	var written, indented, compact bytes.Buffer
 	snapshot := lineage.Snapshot{Result: *lineage.Analyze(project.Graph(), project.Sources())}
 	for _, err := range []error{
-		snapshot.WriteJSON(&written), json.Indent(&indented, written.Bytes(), "", " "), json.Compact(&compact, written.Bytes()),
+		snapshot.WriteJSON(&written),
+		json.Indent(&indented, written.Bytes(), "", " "),
+		json.Compact(&compact, written.Bytes()),
 	} {
 		if err != nil {
 			t.Fatal(err)

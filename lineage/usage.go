@@ -77,7 +77,8 @@ func (p *project) settleUnawaited(result *Result) {
 				tables = shards[read.Name]
 			}
 			for _, table := range tables {
-				if b := p.builders[table]; b != nil && !b.Disabled && b.Repository == n.Repository && !p.awaits(n, table) {
+				b := p.builders[table]
+				if b != nil && !b.Disabled && b.Repository == n.Repository && !p.awaits(n, table) {
 					unawaited = append(unawaited, Mention{table, read.Position})
 				}
 			}

@@ -43,7 +43,8 @@ func (c *cli) analyzeSides(ctx context.Context, sides []*input, f diffFlags) ([]
 func inRepositories(project *input, downstream []string) func(lineage.Position) lineage.Position {
 	own, others, inputs := inRepository(project.folder()), inRepository("."), newInputs(downstream)
 	return func(at lineage.Position) lineage.Position {
-		if slices.ContainsFunc(inputs, func(in *input) bool { return strings.HasPrefix(at.File, in.repositoryName()+"/") }) {
+		hasFile := func(in *input) bool { return strings.HasPrefix(at.File, in.repositoryName()+"/") }
+		if slices.ContainsFunc(inputs, hasFile) {
 			return others(at)
 		}
 		return own(at)

@@ -43,7 +43,8 @@ func (all *lintSettings) apply(result *lineage.Result, findings []lint.Finding) 
 	shares := map[*lint.Settings][]lint.Finding{}
 	for _, f := range findings {
 		at := max(0, slices.IndexFunc(all.inputs, func(in *input) bool {
-			return f.Repository == in.repository || f.Repository == "" && strings.HasPrefix(f.Position.File, in.repository+"/")
+			return f.Repository == in.repository ||
+				f.Repository == "" && strings.HasPrefix(f.Position.File, in.repository+"/")
 		}))
 		f.Repository = cmp.Or(f.Repository, all.inputs[at].repository) // a file that did not compile has no action
 		shares[all.settings[at]] = append(shares[all.settings[at]], f)

@@ -168,6 +168,7 @@ func (c *cli) warnOfClashes(project *lineage.Snapshot) {
 		}
 	}
 	if clashes > maxShown {
-		fmt.Fprintf(c.stderr, "warning: %d more tables are built twice; 'dflineage analyze' lists them\n", clashes-maxShown)
+		fmt.Fprintf(c.stderr, "warning: %d more tables are built twice; 'dflineage analyze' lists them\n",
+			clashes-maxShown)
 	}
 }

@@ -49,14 +49,16 @@ func TestSeveralInputsAreOneProject(t *testing.T) {
 			dflineage(t, "analyze", marketing, core).succeeds(t, "3 actions", "4 column flows", "0 gaps")
 			dflineage(t, "analyze", core, marketing, "--format=json").
 				succeeds(t, `"file":"marketing/definitions/mails.sqlx"`, `"file":"core/definitions/users.sqlx"`)
-			dflineage(t, "trace", core, marketing, "users:email", "--downstream").succeeds(t, "audience:email", "mails:email")
+			dflineage(t, "trace", core, marketing, "users:email", "--downstream").
+				succeeds(t, "audience:email", "mails:email")
 			dflineage(t, "explore", core, marketing, "--out", filepath.Join(t.TempDir(), "page.html")).succeeds(t)
 			if got := dflineage(t, "lint", core, marketing).succeeds(t); strings.Contains(got, "[") {
 				t.Errorf("lint %s %s:\n%s", core, marketing, got)
 			}
 		}
 	}
-	dflineage(t, "explain", "core.json", "marketing.json", "mails:email").succeeds(t, "LOWER('A')", "core/definitions/users.sqlx")
+	dflineage(t, "explain", "core.json", "marketing.json", "mails:email").
+		succeeds(t, "LOWER('A')", "core/definitions/users.sqlx")
 	dflineage(t, "explain", snapshotOf(t, "core.json"), "marketing.json", "mails:email").succeeds(t, "users:email")
 }
 
@@ -65,7 +67,8 @@ func TestLintOfSeveralInputs(t *testing.T) {
 	got := dflineage(t, "lint", "dropped.json", "marketing.json")
 	got.fails(t, exitLintError)
 	contains(t, got.stdout, "marketing/definitions/mails.sqlx", "UNKNOWN_COLUMN")
-	settings := tempFile(t, "s.yaml", "lint: {accept: [{rule: UNKNOWN_COLUMN, file: definitions/mails.sqlx, reason: known}]}")
+	settings := tempFile(t, "s.yaml",
+		"lint: {accept: [{rule: UNKNOWN_COLUMN, file: definitions/mails.sqlx, reason: known}]}")
 	dflineage(t, "lint", "dropped.json", "marketing.json", "--settings", settings).succeeds(t)
 }
 
@@ -86,7 +89,8 @@ func TestDiffLooksDownstream(t *testing.T) {
 			t.Error(got.stderr)
 		}
 		for changed, want := range map[string]string{
-			"dropped.json": "marketing/definitions/mails.sqlx", "renamed.json": "no action builds core.d.users any more",
+			"dropped.json": "marketing/definitions/mails.sqlx",
+			"renamed.json": "no action builds core.d.users any more",
 		} {
 			dflineage(t, "diff", old, changed).succeeds(t)
 			got := dflineage(t, "diff", old, changed, "--downstream", "marketing.json")

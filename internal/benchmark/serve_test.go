@@ -76,7 +76,8 @@ func (d *deployment) handle(b *testing.B, event string) {
 	request, err := http.NewRequestWithContext(b.Context(), http.MethodPost, listening.URL, strings.NewReader(event))
 	must(b, err)
 	request.Header = http.Header{
-		"Content-Type": {"application/json"}, "Ce-Specversion": {"1.0"}, "Ce-Id": {"1"}, "Ce-Source": {"b"}, "Ce-Type": {"b"},
+		"Content-Type":   {"application/json"},
+		"Ce-Specversion": {"1.0"}, "Ce-Id": {"1"}, "Ce-Source": {"b"}, "Ce-Type": {"b"},
 	}
 	response, err := http.DefaultClient.Do(request)
 	must(b, err)
@@ -139,6 +140,9 @@ func BenchmarkJoin(b *testing.B) {
 		}
 	})
 	d.step(b, "one edited", `{"replay": {"scope": "acme-analytics/us/team_0/prod"}}`, func() {
+		// serve holds its whole folder of schemas, where a function has only those of the release in hand.
+		must(b, os.RemoveAll(filepath.Join(d.dir, "schemas")))
+		must(b, synthetic.WriteSchemas(filepath.Join(d.dir, "schemas"), parts[0].Warehouse()))
 		d.release(b, "team_0", "prod", edited(parts[0].JSON()))
 	})
 }
@@ -155,7 +159,8 @@ func BenchmarkEnvironments(b *testing.B) {
 				d.step(b, "first", tick, func() {
 					for i := range environments { // each has a dataset of its own
 						name := fmt.Sprint("env", i)
-						d.release(b, "warehouse", name, bytes.ReplaceAll(project.JSON(), []byte("layer_"), []byte(name+"_")))
+						graph := bytes.ReplaceAll(project.JSON(), []byte("layer_"), []byte(name+"_"))
+						d.release(b, "warehouse", name, graph)
 					}
 				})
 				d.step(b, "unchanged", tick, func() {})

@@ -63,7 +63,8 @@ func (s *scheduler) do(ctx context.Context, work handlers.Work, weight int64, ru
 
 // enter takes one of an environment's lanes, and returns it.
 func (s *scheduler) enter(work handlers.Work) chan struct{} {
-	value, _ := s.lanes.LoadOrStore(work.Environment.String()+work.Group, &lanes{make(chan struct{}, 1), make(chan struct{}, 1)})
+	value, _ := s.lanes.LoadOrStore(work.Environment.String()+work.Group,
+		&lanes{make(chan struct{}, 1), make(chan struct{}, 1)})
 	l := value.(*lanes)
 	var overtaking chan struct{} // blocks while it is nil
 	for waited := time.After(overtakeAfter); ; {

@@ -79,7 +79,7 @@ type faultReader struct {
 
 func (r *faultReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if err != io.EOF { //nolint:errorlint // a reader returns it as it is
+	if err != io.EOF {
 		r.err = cmp.Or(r.err, err)
 	}
 	return n, err

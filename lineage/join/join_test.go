@@ -108,7 +108,8 @@ func TestBothJoinsAgree(t *testing.T) {
 			"flow p.d.w:email p.d.x:email EXACT_COPY p.d.x",
 		},
 		"records": {
-			[]repository{{"view v: SELECT address AS home, TO_JSON_STRING(address) AS j, address.*, EMAIL AS e FROM d.users"}},
+			[]repository{{"view v: SELECT address AS home, TO_JSON_STRING(address) AS j, " +
+				"address.*, EMAIL AS e FROM d.users"}},
 			"flow p.d.users:address.town p.d.v:home.town EXACT_COPY p.d.v",
 		},
 		"a disabled copy": {
@@ -162,9 +163,11 @@ func TestWhatSnapshotsCannotSettleStaysAGap(t *testing.T) {
 
 func TestEachGraphKeepsItsDefaults(t *testing.T) {
 	first := lineagetest.Graph(lineagetest.Action(dataform.Table, "t", "SELECT 1 AS x"))
-	second := lineagetest.Graph(lineagetest.Action(dataform.Table, "q.d.u", "SELECT t.*, o.y FROM p.d.t AS t, d.t AS o"))
+	second := lineagetest.Graph(
+		lineagetest.Action(dataform.Table, "q.d.u", "SELECT t.*, o.y FROM p.d.t AS t, d.t AS o"))
 	second.DefaultProject, second.DefaultLocation = "q", "EU"
-	result := lineage.Analyze(join.Graphs(join.Graph{Name: "a", Graph: first}, join.Graph{Name: "b", Graph: second}), nil)
+	joined := join.Graphs(join.Graph{Name: "a", Graph: first}, join.Graph{Name: "b", Graph: second})
+	result := lineage.Analyze(joined, nil)
 	if got := result.Actions[1].Reads; !slices.Equal(got, []string{"p.d.t", "q.d.t"}) {
 		t.Errorf("it reads %v", got)
 	}

@@ -61,7 +61,8 @@ func closeSeams(result *lineage.Result, open map[string]bool) {
 	for i := range result.Tables {
 		s.close(s.tables[result.Tables[i].Name])
 	}
-	result.ColumnFlows = slices.DeleteFunc(result.ColumnFlows, func(f lineage.ColumnFlow) bool { return f.Action == "" })
+	result.ColumnFlows = slices.DeleteFunc(result.ColumnFlows,
+		func(f lineage.ColumnFlow) bool { return f.Action == "" })
 	result.Gaps = slices.DeleteFunc(result.Gaps, func(g lineage.Gap) bool {
 		return g.Reason == lineage.ColumnsUnavailable && s.closed[g.Action]
 	})
@@ -196,7 +197,8 @@ func shapeOf(fields []schema.Field) []schema.Field {
 	var shape []schema.Field
 	for _, f := range fields {
 		shape = append(shape, schema.Field{
-			Name: f.Name, Type: f.Type, Mode: f.Mode, Fields: shapeOf(f.Fields), Partial: f.Partial, Inferred: f.Inferred,
+			Name: f.Name, Type: f.Type, Mode: f.Mode, Fields: shapeOf(f.Fields),
+			Partial: f.Partial, Inferred: f.Inferred,
 		})
 	}
 	return shape

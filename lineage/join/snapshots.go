@@ -141,10 +141,12 @@ func (m Snapshot) rename(names map[string]string) {
 	})
 	m.Routines = renamed(m.Routines, names, func(r *lineage.Routine) (*string, *string) { return &r.Action, nil })
 	m.Gaps = renamed(m.Gaps, names, func(g *lineage.Gap) (*string, *string) { return &g.Action, nil })
-	m.TableFlows = renamed(m.TableFlows, names, func(f *lineage.TableFlow) (*string, *string) { return &f.Action, &f.To })
+	m.TableFlows = renamed(m.TableFlows, names,
+		func(f *lineage.TableFlow) (*string, *string) { return &f.Action, &f.To })
 	m.ColumnFlows = renamed(m.ColumnFlows, names,
 		func(f *lineage.ColumnFlow) (*string, *string) { return &f.Action, &f.To.Table })
-	m.RowFlows = renamed(m.RowFlows, names, func(f *lineage.RowFlow) (*string, *string) { return &f.Action, &f.To.Table })
+	m.RowFlows = renamed(m.RowFlows, names,
+		func(f *lineage.RowFlow) (*string, *string) { return &f.Action, &f.To.Table })
 	for i := range m.Tables {
 		t := &m.Tables[i]
 		if alias, changes := names[t.Action]; changes {

@@ -55,6 +55,7 @@ func write(dir string, project *synthetic.Project, repositories int, warehouse b
 			return err
 		}
 	}
-	fmt.Printf("%d bytes of graph, %d column flows\n", len(files["graph.json"]), bytes.Count(flows.Bytes(), []byte("\n")))
+	fmt.Printf("%d bytes of graph, %d column flows\n",
+		len(files["graph.json"]), bytes.Count(flows.Bytes(), []byte("\n")))
 	return synthetic.WriteSchemas(filepath.Join(dir, "schemas"), project.Sources())
 }
