@@ -62,7 +62,8 @@ type rangeVariable struct {
 func (r *resolver) open(rel relation, alias googlesql.Ident, outer *scope) *scope {
 	s := r.scopes.New(scope{outer: outer, columns: r.columnsOf(rel, alias), shared: true})
 	if alias.Name != "" {
-		s.ranges = append(r.ranges.Make(2)[:0], rangeVariable{name: alias.Name, value: rel.row}) // with room for a join
+		s.ranges = r.ranges.Make(2)[:1] // with room for a join
+		s.ranges[0] = rangeVariable{name: alias.Name, value: rel.row}
 	}
 	switch {
 	case rel.isValue:
