@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/dflineage/dflineage/lineage"
 )
@@ -30,7 +31,7 @@ func (p *project) checkErrors() {
 			continue
 		}
 		for _, gap := range p.gaps[a.ID] {
-			if rule := Rule(gap.Reason); rule == SyntaxError || rule == UnknownColumn {
+			if rule := Rule(gap.Reason); rule == SyntaxError || rule == UnknownColumn && !p.isRoutinesFault(gap) {
 				p.add(Finding{
 					Rule: rule, Action: a.ID, Subject: gap.Subject, Message: gap.Detail, Position: gap.Position,
 				})
@@ -43,6 +44,16 @@ func (p *project) checkErrors() {
 			})
 		}
 	}
+}
+
+// isRoutinesFault reports whether a caller has a gap from the body of a routine, whose own action reports it.
+// An action that creates routines always reports its gaps, so that two cannot each leave one to the other.
+func (p *project) isRoutinesFault(gap *lineage.Gap) bool {
+	isSame := func(other *lineage.Gap) bool { return other.Reason == gap.Reason && other.Detail == gap.Detail }
+	return !p.definesRoutine[gap.Action] && slices.ContainsFunc(p.actions[gap.Action].Uses, func(name string) bool {
+		creator, isRoutine := p.creators[name]
+		return isRoutine && slices.ContainsFunc(p.gaps[creator], isSame)
+	})
 }
 
 func (p *project) checkUnknownFunctions() {

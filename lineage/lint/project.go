@@ -17,7 +17,8 @@ type project struct {
 	gaps map[string][]*lineage.Gap
 	// shards holds the tables that the project writes under each wildcard.
 	shards         map[string][]string
-	definesRoutine map[string]bool // by action
+	definesRoutine map[string]bool   // by action
+	creators       map[string]string // the action of each routine
 
 	findings []Finding
 }
@@ -31,6 +32,7 @@ func newProject(result *lineage.Result) *project {
 		shards:  lineage.Shards(result),
 
 		definesRoutine: map[string]bool{},
+		creators:       map[string]string{},
 	}
 	for i := range result.Actions {
 		p.actions[result.Actions[i].ID] = &result.Actions[i]
@@ -39,7 +41,7 @@ func newProject(result *lineage.Result) *project {
 		p.tables[result.Tables[i].Name] = &result.Tables[i]
 	}
 	for _, routine := range result.Routines {
-		p.definesRoutine[routine.Action] = true
+		p.definesRoutine[routine.Action], p.creators[routine.Name] = true, routine.Action
 	}
 	for i := range result.Gaps {
 		gap := &result.Gaps[i]

@@ -121,3 +121,12 @@ SELECT unparsed.a, aa FROM p.d.unparsed, p.d.misspelled
 -- model old {"disabled": true}
 SELECT,
 -- errors unparsed, misspelled
+
+
+-- case A missing column in a routine is the fault of the action that creates it
+-- table loans: fee INT64
+-- operation late {"hasOutput": true}
+CREATE OR REPLACE TABLE FUNCTION p.d.late(least INT64) AS SELECT days FROM p.d.loans WHERE fee > least
+-- model chase
+SELECT days FROM p.d.late(3)
+-- errors late
