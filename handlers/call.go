@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/dflineage/dflineage/internal/parallel"
@@ -39,14 +38,18 @@ func (r *run) callSinks(ctx context.Context) {
 	stopBy := r.stopBy() // only now, as reading the invocations took time
 	review := func() error { return nil }
 	if r.plan.intent == publish {
-		review = sync.OnceValue(r.reviewTask(ctx))
+		review = r.reviewTask(ctx)
 	}
-	tasks := []func() error{review}
+	reviewed := make(chan struct{})
+	tasks := []func() error{func() error {
+		defer close(reviewed)
+		return review()
+	}}
 	for _, c := range calls {
 		c.job.StopBy, c.job.Superseded = stopBy, superseded
 		tasks = append(tasks, func() error {
 			if r.sinks[c.index].KeepsSnapshot {
-				_ = review() // the review and the page each need much memory, so they take turns
+				<-reviewed // the review and the page each need much memory, so they take turns
 				defer r.tellGroup(ctx, c)
 			}
 			r.call(ctx, c)
