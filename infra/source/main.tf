@@ -30,7 +30,7 @@ locals {
   code = [for name in local.files : name if endswith(name, ".go") && !can(regex("_test\\.go$|/testdata/", name))]
 
   embed_patterns = flatten([for name in local.code : [
-    for directive in regexall("(?m)^//go:embed (.+)", file("${local.root}/${name}")) :
+    for directive in regexall("(?m)^[ \t]*//go:embed (.+)", file("${local.root}/${name}")) :
     formatlist("%s%s", regex(".*/", name), regexall("\\S+", directive[0]))
   ]])
   # A pattern names files, or folders to take whole.
