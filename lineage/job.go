@@ -96,6 +96,9 @@ func (p *project) queryJob(n *node, s dataform.Script, pre, query, post string) 
 	j.Output = resolve.Output{Table: n.ID, Span: j.parts[len(s.Pre)].Span}
 	j.AllNames = n.Kind == dataform.Assertion
 	j.Output.Incremental = n.Kind == dataform.IncrementalTable
+	if keys := n.Source.Keys; n.Kind == dataform.Table || n.Kind == dataform.IncrementalTable {
+		j.Output.HasKeys = hasText(keys.Partition) || len(keys.Cluster) > 0
+	}
 	return j
 }
 

@@ -27,6 +27,20 @@ func (r *resolver) checkKeys(table googlesql.Path, clauses *googlesql.TableClaus
 	}
 }
 
+// checkUnordered checks the query of a partitioned or clustered table, which BigQuery refuses if it is sorted.
+// What it does under a LIMIT is not documented, so that passes.
+func (r *resolver) checkUnordered(q *googlesql.Query) {
+	if q.Limit != nil || len(q.Pipes) > 0 {
+		return
+	}
+	if len(q.OrderBy) > 0 {
+		r.errorf(InvalidPartition, q.OrderBy[0].Span, "ORDER BY",
+			"a table that is partitioned or clustered cannot be built by a query with ORDER BY; remove that")
+	} else if inner, isParenthesized := q.Body.(*googlesql.Query); isParenthesized {
+		r.checkUnordered(inner)
+	}
+}
+
 // partitioners are the functions that a table can be partitioned by, with the columns that each takes.
 var partitioners = map[string][]types.Kind{
 	"date":            {types.Timestamp, types.Datetime},

@@ -21,6 +21,9 @@ func (r *resolver) createTable(stmt *googlesql.CreateTable) {
 	switch {
 	case stmt.Query != nil:
 		rel = r.query(stmt.Query, nil)
+		if len(stmt.PartitionBy)+len(stmt.ClusterBy) > 0 {
+			r.checkUnordered(stmt.Query)
+		}
 	case stmt.Copy != nil:
 		rel, _ = r.table(stmt.Copy)
 	case declared != nil:

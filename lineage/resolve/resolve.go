@@ -88,6 +88,8 @@ type Output struct {
 	Append bool
 	// Incremental keeps the order of the columns that it already has.
 	Incremental bool
+	// HasKeys says that its settings partition or cluster it.
+	HasKeys bool
 }
 
 // Outcome is the lineage of a script. Its positions are in the script's own text:

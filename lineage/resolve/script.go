@@ -73,6 +73,9 @@ func (r *resolver) perform(stmt googlesql.Stmt) {
 		r.lastQuery = r.query(stmt.Query, nil)
 		if t := r.output(stmt.Span); t != nil {
 			r.create(t, "", r.lastQuery, r.script.Output.Append)
+			if r.script.Output.HasKeys && !r.script.Output.Append {
+				r.checkUnordered(stmt.Query)
+			}
 		} else {
 			r.use(r.lastQuery.row)
 			r.describeQuery(stmt, r.lastQuery)

@@ -130,3 +130,17 @@ CREATE OR REPLACE TABLE FUNCTION p.d.late(least INT64) AS SELECT days FROM p.d.l
 -- model chase
 SELECT days FROM p.d.late(3)
 -- errors late
+
+-- case BigQuery refuses to cluster or partition sorted rows
+-- table loans: fee INT64, day DATE
+-- model clustered {"bigquery": {"clusterBy": ["fee"]}}
+SELECT fee FROM p.d.loans ORDER BY fee
+-- model partitioned {"bigquery": {"partitionBy": "day"}}
+(SELECT day FROM p.d.loans ORDER BY fee)
+-- model plain
+SELECT fee FROM p.d.loans ORDER BY fee
+-- model sorted_within {"bigquery": {"clusterBy": ["fee"]}}
+SELECT fee FROM (SELECT fee FROM p.d.loans ORDER BY fee LIMIT 3)
+-- operation by_hand
+CREATE TABLE p.d.sorted CLUSTER BY fee AS SELECT fee FROM p.d.loans ORDER BY fee
+-- errors by_hand, clustered, partitioned
