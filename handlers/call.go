@@ -1,12 +1,9 @@
 package handlers
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dflineage/dflineage/internal/parallel"
@@ -20,9 +17,8 @@ type call struct {
 	sink    sink.Sink
 	job     *sink.Job
 	monitor *monitor
-	// stored is the checkpoint in the state store.
-	stored json.RawMessage
-	took   time.Duration
+	stored  storedCheckpoint
+	took    time.Duration
 }
 
 // callSinks calls the sinks that are due, all at once. A sink's failure goes into the report, and is no error here.
@@ -63,6 +59,7 @@ func (r *run) callSinks(ctx context.Context) {
 	r.ending.superseded, r.ending.invocationsErr = isClosed(superseded), reader.err
 	r.report.addRefusals(reader.refusals())
 	for _, c := range calls {
+		c.stored.locked(func() { c.hasCheckpoint, c.newCheckpoint = c.stored.mayExist, c.stored.isNew })
 		c.invocationsUnread = c.hasMoreInvocations && reader.err != nil
 		r.ending.calls = append(r.ending.calls, c.callResult)
 		r.report.addCall(&c.callResult, c.took)
@@ -77,7 +74,7 @@ func (r *run) prepareCalls(ctx context.Context, due []int) (calls []*call, _ *in
 		name := r.policy.sinks[i].name
 		recorded := r.plan.record.Sinks[name]
 		c := &call{sink: r.sinks[i].Sink, monitor: newMonitor(name, r.log, r.opts.Progress)}
-		c.index, c.hasCheckpoint, c.Status = i, recorded.HasCheckpoint, sink.Unfinished
+		c.index, c.stored.mayExist, c.Status = i, recorded.HasCheckpoint, sink.Unfinished
 		c.job = &sink.Job{
 			Deployment: r.config.Deployment, Environment: r.env, HoldDeletions: r.plan.holdDeletions,
 			Repair: recorded.Repair, DryRun: r.report.DryRun, IncludeSQL: r.config.IncludeSQL, Now: r.policy.now,
@@ -138,47 +135,6 @@ func (r *run) withRepository(ctx context.Context, c *call, do func(context.Conte
 		return c.job.ShouldStop()
 	}
 	return r.store.WithRepository(ctx, r.env.Repository, giveUp, do)
-}
-
-func checkpointFile(sinkName string) string { return "sinks/" + sinkName + ".json" }
-
-// loadCheckpoint also looks for one that the record does not know of, if the sink is to
-// repair: the record may have been deleted, or its writer killed.
-func (r *run) loadCheckpoint(ctx context.Context, c *call) error {
-	if !c.hasCheckpoint && !c.job.Repair {
-		return nil
-	}
-	if err := r.store.Load(ctx, r.env, checkpointFile(c.sink.Name()), &c.stored); err != nil {
-		return err
-	}
-	c.job.Checkpoint, c.hasCheckpoint = slices.Clone(c.stored), c.stored != nil
-	return nil
-}
-
-// keepCheckpoint stores what a sink returned, even after the deadline, but never over that of the lease's next holder.
-func (r *run) keepCheckpoint(ctx context.Context, c *call) error {
-	ctx, cancel := afterwards(ctx)
-	defer cancel()
-	return r.lease.Do(ctx, func(ctx context.Context) error {
-		if r.plan.intent != withdraw || !c.finished() {
-			return r.saveCheckpoint(ctx, c, c.Checkpoint)
-		}
-		err := r.store.Remove(ctx, r.env, checkpointFile(c.sink.Name()))
-		c.hasCheckpoint = c.hasCheckpoint && err != nil
-		return err
-	})
-}
-
-func (r *run) saveCheckpoint(ctx context.Context, c *call, checkpoint json.RawMessage) error {
-	if checkpoint == nil || bytes.Equal(checkpoint, c.stored) {
-		return nil
-	}
-	c.stored, c.hasCheckpoint = nil, true // a failed write may leave either content
-	if err := r.store.Save(ctx, r.env, checkpointFile(c.sink.Name()), checkpoint); err != nil {
-		return fmt.Errorf("saving the checkpoint: %w", err)
-	}
-	c.stored, c.newCheckpoint = checkpoint, true
-	return nil
 }
 
 // yieldWhenSuperseded makes a run give way to a newer release, so that a slow sink does not keep that release from

@@ -132,7 +132,9 @@ func (f *fixture) handlers() *handlers.Handlers { return handlers.New(f.config, 
 func (f *fixture) process(work handlers.Work, want handlers.Outcome) *handlers.Report {
 	f.t.Helper()
 	err := f.handlers().Process(f.t.Context(), work)
+	f.mu.Lock() // another process may be at work
 	report := f.reports[len(f.reports)-1]
+	f.mu.Unlock()
 	if report.Outcome != want || report.Retry != (err != nil) {
 		f.t.Fatalf("want the outcome %s, got the error %v and %s", want, err, asJSON(report))
 	}
