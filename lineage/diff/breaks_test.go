@@ -1,7 +1,6 @@
 package diff_test
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,25 +33,12 @@ func compare(t *testing.T, lines ...string) *diff.Report {
 	t.Helper()
 	before, after := sides(lines...)
 	report := diff.Compare(before, after, diff.Options{})
-	fromStored := diff.Compare(stored(t, before), stored(t, after), diff.Options{})
+	fromStored := diff.Compare(lineagetest.Stored(t, before), lineagetest.Stored(t, after), diff.Options{})
 	if d := cmp.Diff(report, fromStored, cmpopts.IgnoreFields(diff.Report{}, "Edits"),
 		cmpopts.IgnoreFields(diff.Affected{}, "Edit")); d != "" { // which need the SQL to be placed
 		t.Errorf("-analyzed +stored:\n%s", d)
 	}
 	return report
-}
-
-func stored(t *testing.T, result *lineage.Result) *lineage.Result {
-	t.Helper()
-	var text bytes.Buffer
-	if err := (&lineage.Snapshot{Result: *result}).WriteJSON(&text); err != nil {
-		t.Fatal(err)
-	}
-	snapshot, err := lineage.ReadSnapshot(text.Bytes())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &snapshot.Result
 }
 
 func equal[T any](t *testing.T, got, want T) {

@@ -27,7 +27,7 @@ func TestCases(t *testing.T) {
 				expected[e.Word] = e.Text
 			}
 			// Stored lineage must give the same answers.
-			for _, old := range []*lineage.Result{before, stored(t, before)} {
+			for _, old := range []*lineage.Result{before, lineagetest.Stored(t, before)} {
 				report := diff.Compare(old, after, diff.Options{})
 				got := map[string][]string{"affects": affected(report)}
 				for _, b := range report.Breaking {

@@ -89,7 +89,7 @@ func TestSettingsAreEdits(t *testing.T) {
 		a := lineagetest.Action(dataform.IncrementalTable, "a", "SELECT 1 AS id, CURRENT_DATE() AS day")
 		a.Keys.Partition, a.Tags, a.OnSchemaChange = "DATE_TRUNC(day, MONTH)", []string{"x", "y"}, dataform.IgnoreSchemaChange
 		change(a)
-		return stored(t, lineage.Analyze(lineagetest.Graph(a), nil))
+		return lineagetest.Stored(t, lineage.Analyze(lineagetest.Graph(a), nil))
 	}
 	before := analyze(func(*dataform.Action) {})
 	report := diff.Compare(before, analyze(func(a *dataform.Action) {

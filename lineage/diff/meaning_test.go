@@ -77,7 +77,7 @@ func TestMeaning(t *testing.T) {
 
 func TestOlderSnapshotHasTheSameRowFlows(t *testing.T) {
 	now := analyzeSQL(t, "SELECT k, RANK() OVER (ORDER BY a) AS c FROM d.t")
-	older := stored(t, now)
+	older := lineagetest.Stored(t, now)
 	older.Checked, older.DigestVersion = false, 0
 	older.RowFlows[0].To.Column = ""
 	if tables := diff.Compare(older, now, diff.Options{}).Tables; len(tables) > 0 {

@@ -25,19 +25,6 @@ func equal(t *testing.T, what string, got, want any) {
 	}
 }
 
-func stored(t *testing.T, result *lineage.Result) *lineage.Result {
-	t.Helper()
-	var text bytes.Buffer
-	if err := (&lineage.Snapshot{Result: *result}).WriteJSON(&text); err != nil {
-		t.Fatal(err)
-	}
-	snapshot, err := lineage.ReadSnapshot(text.Bytes())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return &snapshot.Result
-}
-
 // subjects returns the TABLE or TABLE:COLUMN of each finding that is wanted, in lower case and sorted.
 func subjects(findings []lint.Finding, isWanted func(lint.Finding) bool) (names []string) {
 	for _, f := range findings {
@@ -55,7 +42,7 @@ func TestCases(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			_, result := c.Analyze(t)
 			findings := lint.Check(result)
-			equal(t, "findings of the snapshot", lint.Check(stored(t, result)), findings)
+			equal(t, "findings of the snapshot", lint.Check(lineagetest.Stored(t, result)), findings)
 			if len(c.Expected) == 0 {
 				t.Error("it expects nothing")
 			}
@@ -130,7 +117,7 @@ func TestAFailedCompilationIsOneError(t *testing.T) {
 	}
 	equal(t, "findings", lint.Check(result), []lint.Finding{want})
 	want.Message = "Dataform could not compile base.sqlx"
-	equal(t, "findings of the snapshot", lint.Check(stored(t, result)), []lint.Finding{want})
+	equal(t, "findings of the snapshot", lint.Check(lineagetest.Stored(t, result)), []lint.Finding{want})
 }
 
 func TestAnOlderSnapshotGivesNoFindingThatItCannotSupport(t *testing.T) {
