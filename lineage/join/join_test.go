@@ -1,7 +1,6 @@
 package join_test
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"testing"
@@ -35,15 +34,7 @@ func joinGraphs(repositories ...repository) *lineage.Result {
 
 func stored(t *testing.T, result *lineage.Result) *lineage.Snapshot {
 	t.Helper()
-	var text bytes.Buffer
-	if err := (&lineage.Snapshot{Result: *result}).WriteJSON(&text); err != nil {
-		t.Fatal(err)
-	}
-	snapshot, err := lineage.ReadSnapshot(text.Bytes())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return snapshot
+	return &lineage.Snapshot{Result: *lineagetest.Stored(t, result)}
 }
 
 func joinSnapshots(t *testing.T, repositories ...repository) *lineage.Result {
